@@ -1,0 +1,1 @@
+"""Benchmarks of osmdex against its peers; bench/run starts them."""

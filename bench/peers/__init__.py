@@ -1,0 +1,1 @@
+"""Programs that osmdex is measured against. Each runs as a process of its own."""

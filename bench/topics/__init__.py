@@ -1,0 +1,12 @@
+"""One module per topic. To add one, write a function that yields comparisons, and list it here."""
+
+from collections.abc import Callable, Iterator
+
+from bench.context import Context
+from bench.measure import Comparison
+from bench.topics import exporting, importing
+
+TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
+    "import": importing.comparisons,
+    "export": exporting.comparisons,
+}

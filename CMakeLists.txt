@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(osmdex VERSION 0.1.0 LANGUAGES CXX)
+
+option(OSMDEX_BUILD_TESTS "Build the tests" OFF)
+option(OSMDEX_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# No fused multiply-add, so that every machine writes the same digits.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno $<$<BOOL:${OSMDEX_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # GCC 12 reports it inside its own std::string
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+osmdex_module(base LINKS Boost::log TBB::tbb)
+target_link_libraries(osmdex_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+osmdex_module(osm USES base)
+osmdex_module(geometry USES base osm LINKS PkgConfig::geographiclib PkgConfig::geos)
+osmdex_module(io USES base osm
+    LINKS Boost::iostreams BZip2::BZip2 CURL::libcurl EXPAT::EXPAT OpenSSL::Crypto PkgConfig::deflate PkgConfig::lz4
+          ZLIB::ZLIB)
+target_compile_definitions(osmdex_io PRIVATE OSMIUM_WITH_LZ4)
+osmdex_module(mapping USES base osm geometry)
+osmdex_embed(mapping default_mapping_json ${PROJECT_SOURCE_DIR}/mapping/default.json)
+osmdex_module(indexer USES base osm io mapping)
+osmdex_module(output USES base osm geometry)
+osmdex_module(pipeline USES base osm geometry io mapping indexer)
+osmdex_module(src USES base osm geometry io mapping indexer output pipeline)
+
+add_library(osmdex_library INTERFACE)
+add_library(osmdex::osmdex ALIAS osmdex_library)
+target_link_libraries(osmdex_library INTERFACE osmdex_pipeline osmdex_output)
+
+add_executable(osmdex $<TARGET_OBJECTS:osmdex_src>)
+target_link_libraries(osmdex PRIVATE osmdex::osmdex)
+
+if(OSMDEX_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,188 @@
+#include "geometry/assemble.hpp"
+
+#include "base/error.hpp"
+#include "geometry/antimeridian.hpp"
+#include "geometry/geos.hpp"
+
+#include <cmath>
+
+namespace osmdex {
+namespace {
+
+bool encloses_area(const Chain& ring) {
+    return signed_area(ring.points) != 0;
+}
+
+/// Adds the rings as polygons if they are valid just as they are.
+bool add_if_valid(const std::vector<Chain>& rings, Shape& shape) {
+    if (rings.empty() || !std::ranges::all_of(rings, encloses_area)) {
+        return false;
+    }
+    if (rings.size() == 1) {
+        if (!is_simple_ring(rings[0].points)) {
+            return false;
+        }
+        shape.add(Part::shell, rings[0].points);
+        return true;
+    }
+    const auto enclosing = enclosing_rings(rings);
+    std::vector<std::vector<Points>> polygons(rings.size());
+    for (size_t i = 0; i < rings.size(); ++i) {
+        bool is_hole = false;
+        for (size_t ring = i; enclosing[ring] != ring; ring = enclosing[ring]) {
+            is_hole = !is_hole;
+        }
+        auto& polygon = polygons[is_hole ? enclosing[i] : i];
+        polygon.emplace(is_hole ? polygon.end() : polygon.begin(), rings[i].points);
+    }
+    std::erase_if(polygons, [](const auto& polygon) { return polygon.empty(); });
+    std::vector<geos::Geometry> built;
+    std::ranges::transform(polygons, std::back_inserter(built), [](const auto& p) { return geos::polygon(p); });
+    if (GEOSisValid_r(geos::context(), geos::collect(GEOS_MULTIPOLYGON, std::move(built)).get()) != 1) {
+        return false;
+    }
+    for (const auto& polygon : polygons) {
+        for (size_t i = 0; i < polygon.size(); ++i) {
+            shape.add(i == 0 ? Part::shell : Part::hole, polygon[i]);
+        }
+    }
+    return true;
+}
+
+struct Edges {
+    std::vector<Chain> edges;
+    bool faulty = false;
+};
+
+/// Each edge once, without those that are drawn twice. OSM allows that between two holes, and nowhere else.
+Edges cancel_shared_edges(const std::vector<Chain>& rings) {
+    struct Edge {
+        std::pair<Location, Location> ends;
+        size_t ring;
+    };
+    std::vector<Edge> all;
+    for (size_t ring = 0; ring < rings.size(); ++ring) {
+        const auto& points = rings[ring].points;
+        for (size_t i = 1; i < points.size(); ++i) {
+            all.push_back({std::minmax(points[i - 1], points[i]), ring});
+        }
+    }
+    std::ranges::stable_sort(all, [](const Edge& a, const Edge& b) { return a.ends < b.ends; });
+    Edges result;
+    for (size_t i = 0; i < all.size(); ++i) {
+        if (i + 1 < all.size() && all[i].ends == all[i + 1].ends) {
+            const bool between_holes =
+                all[i].ring != all[i + 1].ring && rings[all[i].ring].inner && rings[all[i + 1].ring].inner;
+            const bool thrice = i + 2 < all.size() && all[i + 2].ends == all[i].ends;
+            result.faulty = result.faulty || !between_holes || thrice;
+            ++i;
+        } else {
+            result.edges.push_back({{all[i].ends.first, all[i].ends.second}});
+        }
+    }
+    return result;
+}
+
+bool meet_only_at_ends(const std::vector<Chain>& edges) {
+    std::vector<geos::Geometry> lines;
+    std::ranges::transform(edges, std::back_inserter(lines), [](const Chain& edge) { return geos::line(edge.points); });
+    return GEOSisSimple_r(geos::context(), geos::collect(GEOS_MULTILINESTRING, std::move(lines)).get()) == 1;
+}
+
+void add_made_valid(const std::vector<Chain>& rings, Shape& shape) {
+    auto* const context = geos::context();
+    std::vector<geos::Geometry> polygons;
+    for (const Chain& ring : rings) {
+        const Points points = ring.points;
+        polygons.push_back(geos::polygon({&points, 1}));
+    }
+    const auto valid = geos::own(GEOSMakeValid_r(context, geos::collect(GEOS_MULTIPOLYGON, std::move(polygons)).get()));
+    // New corners must lie on the grid. Rounding them could cross edges again; GEOS's snapping cannot.
+    for (int i = 0; i < GEOSGetNumGeometries_r(context, valid.get()); ++i) {
+        const bool mixed = GEOSGeomTypeId_r(context, valid.get()) == GEOS_GEOMETRYCOLLECTION;
+        const GEOSGeometry* piece = mixed ? GEOSGetGeometryN_r(context, valid.get(), i) : valid.get();
+        if (GEOSGeom_getDimensions_r(context, piece) == 2) {
+            geos::append(*geos::own(GEOSGeom_setPrecision_r(context, piece, 1, 0)), shape, 2);
+            return;
+        }
+    }
+}
+
+/// Returns false if the rings enclose nothing.
+bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
+    const auto rings = cut_rings_at_antimeridian(closed);
+    if (add_if_valid(rings, shape)) {
+        return true;
+    }
+    const size_t parts_before = shape.parts.size();
+    auto [edges, faulty] = cancel_shared_edges(rings);
+    const auto rejoined = join_rings(edges).rings;
+    if (!rejoined.empty() && !add_if_valid(rejoined, shape)) {
+        faulty = faulty || !meet_only_at_ends(edges);
+        try {
+            add_made_valid(rejoined, shape);
+        } catch (const Error&) {
+            return false; // beyond GEOS too; the outline is all there is
+        }
+    }
+    shape.mark(faulty ? Issue::repaired : Issue::none);
+    return shape.parts.size() > parts_before;
+}
+
+/// With part of the boundary gone, a ring may be the hole of a shell that is not there. Only its role can tell.
+void open_stray_holes(JoinedChains& joined) {
+    const auto flat = std::ranges::stable_partition(joined.rings, [](const Chain& c) { return c.points.size() >= 4; });
+    std::ranges::move(flat, std::back_inserter(joined.open));
+    joined.rings.erase(flat.begin(), flat.end());
+
+    const auto enclosing = enclosing_rings(joined.rings);
+    std::vector<Chain> kept;
+    for (size_t i = 0; i < joined.rings.size(); ++i) {
+        size_t ring = i;
+        while (joined.rings[ring].inner && enclosing[ring] != ring) {
+            ring = enclosing[ring];
+        }
+        (joined.rings[ring].inner ? joined.open : kept).push_back(joined.rings[i]);
+    }
+    joined.rings = std::move(kept);
+}
+
+double planar_length(const std::vector<Chain>& chains) {
+    double length = 0;
+    for (const Chain& chain : chains) {
+        for (size_t i = 1; i < chain.points.size(); ++i) {
+            length += std::hypot(chain.points[i].lon() - chain.points[i - 1].lon(),
+                                 chain.points[i].lat() - chain.points[i - 1].lat());
+        }
+    }
+    return length;
+}
+
+void add_lines(const std::vector<Chain>& chains, Shape& shape) {
+    for (const Chain& chain : chains) {
+        add_line(chain.points, shape);
+    }
+}
+
+} // namespace
+
+void assemble_area(std::vector<Chain> chains, Boundary boundary, Shape& shape) {
+    JoinedChains joined = join_rings(std::move(chains));
+    if (boundary == Boundary::has_gaps || !joined.open.empty()) {
+        open_stray_holes(joined);
+    }
+    // Dropping a stray piece is a repair. Dropping a mainland that does not close, to keep an island, is not.
+    const bool mostly_open = boundary == Boundary::complete && !joined.open.empty() &&
+                             planar_length(joined.open) > planar_length(joined.rings);
+    if (mostly_open || !add_polygons(joined.rings, shape)) {
+        add_lines(joined.rings, shape);
+        add_lines(joined.open, shape);
+        shape.mark(Issue::outline);
+    } else if (boundary == Boundary::has_gaps) {
+        add_lines(joined.open, shape);
+    } else if (!joined.open.empty()) {
+        shape.mark(Issue::repaired);
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,95 @@
+#include "geometry/geojson.hpp"
+
+namespace osmdex {
+namespace {
+
+using Parts = std::span<const Part>;
+
+/// By role, then single or multiple, then TypeNames.
+constexpr std::array<std::array<std::array<std::string_view, 2>, 2>, 3> type_names{
+    {{{{"Point", "point"}, {"MultiPoint", "multipoint"}}},
+     {{{"LineString", "linestring"}, {"MultiLineString", "multilinestring"}}},
+     {{{"Polygon", "polygon"}, {"MultiPolygon", "multipolygon"}}}}};
+
+/// The first point, line or polygon of `parts`.
+Parts first_piece(Parts parts) {
+    size_t count = 1;
+    while (count < parts.size() && parts[count].role == Part::hole) {
+        ++count;
+    }
+    return parts.first(count);
+}
+
+std::string_view type_name(Parts parts, TypeNames names) {
+    return type_names[parts[0].role][first_piece(parts).size() < parts.size() ? 1 : 0][static_cast<size_t>(names)];
+}
+
+void write_path(Points path, Text& out) {
+    out << '[' << path[0];
+    for (const Location point : path.subspan(1)) {
+        out << ',' << point;
+    }
+    out << ']';
+}
+
+void write_coordinates(const Shape& shape, Parts piece, Text& out) {
+    if (piece[0].role == Part::point) {
+        out << shape.points[piece[0].begin];
+    } else if (piece[0].role == Part::line) {
+        write_path(shape.points_of(piece[0]), out);
+    } else {
+        out << '[';
+        for (Separator comma; const Part& ring : piece) {
+            write_path(shape.points_of(ring), out << comma);
+        }
+        out << ']';
+    }
+}
+
+template <typename Write>
+void write_pieces(Parts parts, Text& out, Write write) {
+    out << '[';
+    for (Separator comma; !parts.empty();) {
+        const Parts piece = first_piece(parts);
+        out << comma;
+        write(piece);
+        parts = parts.subspan(piece.size());
+    }
+    out << ']';
+}
+
+/// Writes pieces of one type.
+void write_uniform(const Shape& shape, Parts parts, TypeNames names, Text& out) {
+    out << R"({"type":")" << type_name(parts, names) << R"(","coordinates":)";
+    if (first_piece(parts).size() == parts.size()) {
+        write_coordinates(shape, parts, out);
+    } else {
+        write_pieces(parts, out, [&](Parts piece) { write_coordinates(shape, piece, out); });
+    }
+    out << '}';
+}
+
+} // namespace
+
+Text& operator<<(Text& out, Location location) {
+    return out << '[' << Degrees{location.x} << ',' << Degrees{location.y} << ']';
+}
+
+void write_geometry(const Shape& shape, TypeNames names, Text& out) {
+    if (shape.empty()) {
+        out << "null";
+    } else if (shape.is_collection()) {
+        out << R"({"type":")" << (names == TypeNames::geojson ? "GeometryCollection" : "geometrycollection")
+            << R"(","geometries":)";
+        write_pieces(shape.parts, out, [&](Parts piece) { write_uniform(shape, piece, names, out); });
+        out << '}';
+    } else {
+        write_uniform(shape, shape.parts, names, out);
+    }
+}
+
+std::string_view geometry_type(const Shape& shape) {
+    return shape.is_collection() ? "GeometryCollection" : type_name(shape.parts, TypeNames::geojson);
+}
+
+} // namespace osmdex

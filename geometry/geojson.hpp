@@ -1,0 +1,19 @@
+#pragma once
+
+#include "geometry/shape.hpp"
+
+namespace osmdex {
+
+/// Documents use the lower-case type names that Elasticsearch has always taken; GeoJSON has its own.
+enum class TypeNames { geojson, lower_case };
+
+/// Writes `[lon,lat]`.
+Text& operator<<(Text& out, Location location);
+
+/// Writes a GeoJSON geometry, or `null` for an empty shape.
+void write_geometry(const Shape& shape, TypeNames names, Text& out);
+
+/// GeoJSON's name for the type of a shape that is not empty.
+std::string_view geometry_type(const Shape& shape);
+
+} // namespace osmdex

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "geometry/shape.hpp"
+
+namespace osmdex {
+
+/// A run of at least two points, none repeated at once.
+struct Chain {
+    std::vector<Location> points;
+    bool inner = false; ///< made only of members with the role `inner`
+};
+
+struct JoinedChains {
+    std::vector<Chain> rings;
+    std::vector<Chain> open;
+};
+
+/// Joins chains end to end into closed rings, and returns those that are part of none as they came.
+JoinedChains join_rings(std::vector<Chain> chains);
+
+/// For each ring, the index of the smallest ring around it, or its own index if there is none.
+std::vector<size_t> enclosing_rings(const std::vector<Chain>& rings);
+
+/// Whether a closed ring has an area and nowhere touches itself.
+bool is_simple_ring(Points ring);
+
+} // namespace osmdex

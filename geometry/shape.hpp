@@ -1,0 +1,92 @@
+#pragma once
+
+#include "osm/object.hpp"
+
+#include <span>
+#include <vector>
+
+namespace osmdex {
+
+using Points = std::span<const Location>;
+
+/// What was mapped, whatever could be made of it: an area that only has an outline is still a polygon.
+enum class Kind : uint8_t { point, line, polygon, other };
+
+/// Why a shape is not simply what was mapped. Where several apply, the last of these is kept.
+enum class Issue : uint8_t { none, repaired, outline, incomplete };
+
+inline constexpr std::array all_kinds{Kind::point, Kind::line, Kind::polygon, Kind::other};
+inline constexpr std::array all_issues{Issue::none, Issue::repaired, Issue::outline, Issue::incomplete};
+
+constexpr std::string_view name_of(Kind kind) {
+    return std::array<std::string_view, 4>{"point", "line", "polygon", "other"}[static_cast<size_t>(kind)];
+}
+
+constexpr std::string_view name_of(Issue issue) {
+    return std::array<std::string_view, 4>{"", "repaired", "outline", "incomplete"}[static_cast<size_t>(issue)];
+}
+
+struct Box {
+    Location min{Location::max_x, Location::max_y};
+    Location max{-Location::max_x, -Location::max_y};
+
+    bool empty() const { return min.x > max.x; }
+
+    void extend(Location point) {
+        min = {std::min(min.x, point.x), std::min(min.y, point.y)};
+        max = {std::max(max.x, point.x), std::max(max.y, point.y)};
+    }
+
+    bool contains(Location point) const {
+        return min.x <= point.x && point.x <= max.x && min.y <= point.y && point.y <= max.y;
+    }
+
+    bool intersects(const Box& other) const {
+        return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y && other.min.y <= max.y;
+    }
+};
+
+Box bounds(Points points);
+
+/// Twice the planar area of a closed ring in square units; positive if it runs counter-clockwise.
+double signed_area(Points ring);
+
+/// A point, a line, or a polygon's ring. Holes follow their shell.
+struct Part {
+    enum Role : uint8_t { point, line, shell, hole };
+
+    Role role = point;
+    uint32_t begin = 0;
+    uint32_t end = 0;
+
+    bool is_ring() const { return role == shell || role == hole; }
+    bool operator==(const Part&) const = default;
+};
+
+/// Any geometry, in flat arrays. Rings are closed, shells run counter-clockwise and holes clockwise.
+struct Shape {
+    std::vector<Location> points;
+    std::vector<Part> parts;
+    Kind kind = Kind::point;
+    Issue issue = Issue::none;
+
+    bool empty() const { return parts.empty(); }
+    Points points_of(const Part& part) const { return Points(points).subspan(part.begin, part.end - part.begin); }
+
+    /// Whether it is written as a geometry collection.
+    bool is_collection() const;
+
+    /// Turns a ring the right way round as it adds it.
+    void add(Part::Role role, Points path);
+
+    void mark(Issue found) { issue = std::max(issue, found); }
+
+    void reset(Kind mapped) {
+        points.clear();
+        parts.clear();
+        kind = mapped;
+        issue = Issue::none;
+    }
+};
+
+} // namespace osmdex

@@ -1,0 +1,137 @@
+#include "geometry/shape_builder.hpp"
+
+#include "geometry/antimeridian.hpp"
+#include "geometry/area_rule.hpp"
+#include "geometry/assemble.hpp"
+
+#include <unordered_set>
+
+namespace osmdex {
+
+const Shape& ShapeBuilder::build(const Object& object, Members& members) {
+    const Kind kind = mapped_kind(object);
+    m_shape.reset(kind);
+    if (object.type == Type::node) {
+        add_point(object.location);
+        return m_shape;
+    }
+    if (object.type == Type::way) {
+        add_way(object, kind, members);
+    } else if (kind == Kind::polygon) {
+        add_area_relation(object, members);
+    }
+    if (object.type == Type::relation && m_shape.empty()) {
+        add_members(object, members);
+    }
+    if (m_shape.empty() && (object.location.known() || object.members.empty())) {
+        add_point(object.location);
+        m_shape.mark(Issue::incomplete);
+    }
+    return m_shape;
+}
+
+void ShapeBuilder::add_point(Location location) {
+    if (location.known()) {
+        m_shape.add(Part::point, {&location, 1});
+    } else {
+        m_shape.mark(Issue::incomplete);
+    }
+}
+
+bool ShapeBuilder::locate(const Object& way, Members& members) {
+    m_runs.clear();
+    m_located.clear();
+    m_located.reserve(way.nodes.size());
+    size_t run_start = 0;
+    const auto end_run = [&] {
+        if (m_located.size() > run_start) {
+            m_runs.push_back(Points(m_located).subspan(run_start));
+        }
+        run_start = m_located.size();
+    };
+    bool complete = !way.nodes.empty();
+    for (const Id node : way.nodes) {
+        const Location location = members.node(node);
+        if (!location.known()) {
+            complete = false;
+            end_run();
+        } else if (m_located.size() == run_start || m_located.back() != location) {
+            m_located.push_back(location);
+        }
+    }
+    end_run();
+    m_shape.mark(complete ? Issue::none : Issue::incomplete);
+    return complete;
+}
+
+void ShapeBuilder::add_way(const Object& way, Kind kind, Members& members) {
+    if (locate(way, members) && kind == Kind::polygon) {
+        if (m_located.size() == 1) {
+            add_point(m_located[0]);
+            m_shape.mark(Issue::outline);
+        } else if (!crosses_antimeridian(m_located) && is_simple_ring(m_located)) {
+            m_shape.add(Part::shell, m_located);
+        } else {
+            assemble_area({{m_located}}, Boundary::complete, m_shape);
+        }
+        return;
+    }
+    // Lone nodes between gaps stand in only where no line is left.
+    const bool has_line = std::ranges::any_of(m_runs, [](Points run) { return run.size() > 1; });
+    for (const Points run : m_runs) {
+        if (run.size() > 1 || !has_line) {
+            add_line(run, m_shape);
+        }
+    }
+}
+
+void ShapeBuilder::add_area_relation(const Object& relation, Members& members) {
+    std::vector<Chain> chains;
+    std::vector<Chain> repeats;
+    std::unordered_set<Id> seen;
+    for (const Member& member : relation.members) {
+        if (member.type != Type::way) {
+            continue;
+        }
+        const Object* way = members.way(member.id);
+        if (way == nullptr) {
+            m_shape.mark(Issue::incomplete);
+            continue;
+        }
+        locate(*way, members);
+        auto& target = seen.insert(member.id).second ? chains : repeats;
+        for (const Points run : m_runs) {
+            if (run.size() > 1) {
+                target.push_back({{run.begin(), run.end()}, member.role == "inner"});
+            }
+        }
+    }
+    const Boundary boundary = m_shape.issue == Issue::incomplete ? Boundary::has_gaps : Boundary::complete;
+    if (!repeats.empty()) {
+        // A way that is listed twice is a slip, unless it lies between two rings and both need it.
+        auto with_repeats = chains;
+        std::ranges::move(repeats, std::back_inserter(with_repeats));
+        if (!join_rings(chains).open.empty() && join_rings(with_repeats).open.empty()) {
+            chains = std::move(with_repeats);
+        } else {
+            m_shape.mark(Issue::repaired);
+        }
+    }
+    assemble_area(std::move(chains), boundary, m_shape);
+}
+
+void ShapeBuilder::add_members(const Object& relation, Members& members) {
+    for (const Member& member : relation.members) {
+        if (member.type == Type::node) {
+            add_point(members.node(member.id));
+        } else if (member.type == Type::way) {
+            if (const Object* way = members.way(member.id)) {
+                add_way(*way, mapped_kind(*way), members);
+            } else {
+                m_shape.mark(Issue::incomplete);
+            }
+        }
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "geometry/rings.hpp"
+#include "osm/members.hpp"
+
+namespace osmdex {
+
+/// Turns OSM objects into valid shapes. Each thread uses its own, which keeps its buffers between calls.
+class ShapeBuilder {
+public:
+    /// The result holds until the next call.
+    const Shape& build(const Object& object, Members& members);
+
+private:
+    void add_way(const Object& way, Kind kind, Members& members);
+    void add_area_relation(const Object& relation, Members& members);
+    void add_members(const Object& relation, Members& members);
+    void add_point(Location location);
+
+    /// Fills `m_runs` with the way's unbroken runs of located nodes. Returns whether every node is located.
+    bool locate(const Object& way, Members& members);
+
+    Shape m_shape;
+    std::vector<Location> m_located;
+    std::vector<Points> m_runs;
+};
+
+} // namespace osmdex

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "indexer/cluster.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+namespace osmdex {
+
+struct BulkOptions {
+    size_t request_bytes = size_t{2} << 20U;
+    size_t connections = 3;
+};
+
+/// A document that the server will never take as it is.
+struct Rejection {
+    std::string index;
+    std::string id;
+    std::string reason;
+};
+
+/// Sends bulk actions concurrently, in requests of a set size and under bounded memory. It reads the replies item
+/// by item, sends again what may pass, and sends a polygon that is refused as its outline.
+class BulkLoader {
+public:
+    /// Called from one thread at a time. What they throw ends the load.
+    struct Listener {
+        std::function<void(const Rejection&)> rejected;
+        /// Gets the rejection that was mended, and the document before that.
+        std::function<void(const Rejection&, std::string_view)> outlined = {};
+    };
+
+    BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener);
+    /// Drops what has not been sent.
+    ~BulkLoader();
+
+    /// Queues whole actions in the bulk format, for those that name none to the alias `target`. Waits while the
+    /// queue is full, and throws once the load has failed.
+    void add(const std::string& target, std::string_view actions);
+
+    /// Waits until the server has answered for everything.
+    void flush();
+
+private:
+    struct Request {
+        std::string target;
+        std::string body;
+    };
+
+    void enqueue();
+    void work();
+
+    Cluster& m_cluster;
+    BulkOptions m_options;
+    Listener m_listener;
+    Request m_filling;
+    std::atomic<size_t> m_request_bytes; ///< shrinks when the server asks for less
+
+    std::mutex m_mutex;
+    std::condition_variable m_changed;
+    std::deque<Request> m_queue;
+    size_t m_unanswered = 0;
+    std::exception_ptr m_failure;
+    std::atomic<bool> m_closing = false;
+    std::vector<std::jthread> m_workers;
+
+    class Delivery;
+};
+
+} // namespace osmdex

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "indexer/cluster.hpp"
+#include "indexer/index_names.hpp"
+
+#include <set>
+
+namespace osmdex {
+
+struct IndexEntry {
+    std::string name;
+    std::set<std::string> aliases;
+    std::string load; ///< empty unless osmdex made this very index for this name
+    Json lease;
+};
+
+/// The indices that have, or stand behind, one of the names or a name like them.
+std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names);
+
+/// The number of searchable documents in an index or alias. Throws unless every shard answers.
+uint64_t count_documents(Cluster& cluster, const std::string& index);
+
+/// Throws if a reply says that some shard failed or ran out of time.
+void require_whole_answer(const Json& reply, std::string_view index);
+
+} // namespace osmdex

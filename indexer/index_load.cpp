@@ -1,0 +1,198 @@
+#include "indexer/index_load.hpp"
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/time.hpp"
+#include "indexer/lease.hpp"
+#include "osm/object.hpp"
+
+#include <condition_variable>
+#include <random>
+
+namespace osmdex {
+namespace {
+
+constexpr auto refresh_setting = "index.refresh_interval";
+
+std::string new_load_id() {
+    std::string time = format_time(now());
+    std::erase_if(time, [](char c) { return c < '0' || c > '9'; });
+    return fmt::format("{}{:08x}", time, std::random_device()());
+}
+
+} // namespace
+
+IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& options)
+    : m_cluster(cluster), m_names(std::move(names)), m_options(options), m_id(new_load_id()) {
+    const auto entries = list_indices(m_cluster, m_names);
+    for (const IndexEntry& entry : entries) {
+        m_name_in_use = m_name_in_use || entry.aliases.contains(m_names.name());
+        const bool unused = std::ranges::all_of(entry.aliases, [&](const std::string& alias) {
+            return alias == m_names.write_alias(m_names.part_of(entry.name), entry.load);
+        });
+        if (!entry.load.empty() && unused && !lease_is_live(entry.lease)) {
+            log::info("removing {}, which an unfinished import left behind", entry.name);
+            m_cluster.call({"DELETE", "/" + entry.name, {{"ignore_unavailable", "true"}}}, "delete " + entry.name);
+        }
+    }
+    check_name(entries);
+    m_renewer = std::jthread([this](const std::stop_token& stop) { renew_leases(stop); });
+}
+
+IndexLoad::~IndexLoad() {
+    m_renewer = {};
+    if (m_may_be_published) {
+        return;
+    }
+    try {
+        for (const auto& [part, body] : m_bodies) {
+            m_cluster.send({.method = "DELETE", .path = "/" + m_names.index(part, m_id), .is_cleanup = true});
+        }
+    } catch (const std::exception& error) {
+        log::debug("the next import will remove the unfinished indices: {}", error.what());
+    }
+}
+
+bool IndexLoad::is_public(const std::string& alias) const {
+    const std::string_view part = m_names.part_of(alias);
+    return alias == m_names.name() || (alias == m_names.alias(part) && (parse_type(part) || part == "history"));
+}
+
+bool IndexLoad::serves(const IndexEntry& entry) const {
+    return std::ranges::any_of(entry.aliases, [&](const std::string& alias) { return is_public(alias); });
+}
+
+void IndexLoad::check_name(const std::vector<IndexEntry>& entries) const {
+    for (const IndexEntry& entry : entries) {
+        if (is_public(entry.name)) {
+            fail("{} is an index that osmdex did not make, and its name is needed for an alias; "
+                 "choose another --index, or delete it yourself",
+                 entry.name);
+        }
+    }
+    if (!m_options.replace && std::ranges::any_of(entries, [&](const IndexEntry& entry) { return serves(entry); })) {
+        fail("the index \"{}\" already exists at {}; add --replace to replace it, or choose another --index",
+             m_names.name(), m_cluster.name());
+    }
+}
+
+void IndexLoad::check_size(uint64_t documents) {
+    if (m_name_in_use && !m_options.force) {
+        if (const uint64_t served = count_documents(m_cluster, m_names.name()); 2 * documents < served) {
+            fail("the new load has {} documents, under half of the {} that \"{}\" serves now; "
+                 "add --force if that is meant",
+                 documents, served, m_names.name());
+        }
+    }
+}
+
+Json IndexLoad::mark(std::string_view part) const {
+    Json meta = m_bodies.find(part)->second["mappings"].value("_meta", Json::object());
+    meta["osmdex"] = {{"index", m_names.index(part, m_id)}, {"load", m_id}, {"lease", new_lease()}};
+    return meta;
+}
+
+void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes) {
+    constexpr uint64_t bytes_per_shard = uint64_t{30} << 30U;
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_bodies.emplace(part, body);
+        body["mappings"]["_meta"] = mark(part);
+    }
+    Json& settings = body["settings"];
+    settings["index.number_of_shards"] =
+        m_options.shards ? Json(*m_options.shards)
+                         : settings.value("index.number_of_shards", Json(1 + expected_bytes / bytes_per_shard));
+    if (m_options.replicas) {
+        settings["index.number_of_replicas"] = *m_options.replicas;
+    } else if (!settings.contains("index.number_of_replicas")) {
+        settings.emplace("index.auto_expand_replicas", "0-1");
+    }
+    settings[refresh_setting] = "-1";
+    body["aliases"][write_alias(part)] = {{"is_hidden", true}};
+
+    const std::string index = m_names.index(part, m_id);
+    const HttpReply reply = m_cluster.send({.method = "PUT", .path = "/" + index, .body = body.dump()});
+    // The name is new, so if it exists, an earlier try made it and only the reply was lost.
+    if (!reply.ok() && reply.body.find("resource_already_exists_exception") == std::string::npos) {
+        fail("cannot create the index {} at {}: {}", index, m_cluster.name(), reason_of(reply));
+    }
+}
+
+void IndexLoad::renew_leases(const std::stop_token& stop) {
+    std::condition_variable_any sleeper;
+    std::unique_lock lock(m_mutex);
+    while (!sleeper.wait_for(lock, stop, lease_renewal, [&] { return stop.stop_requested(); })) {
+        try {
+            for (const auto& [part, body] : m_bodies) {
+                m_cluster.send_once({.method = "PUT",
+                                     .path = "/" + m_names.index(part, m_id) + "/_mapping",
+                                     .body = Json{{"_meta", mark(part)}}.dump(),
+                                     .is_cleanup = true});
+            }
+        } catch (const std::exception& error) {
+            log::debug("could not renew the lease: {}", error.what());
+        }
+    }
+}
+
+void IndexLoad::verify(const std::map<std::string, uint64_t>& documents) {
+    std::string indices;
+    for (const auto& [part, sent] : documents) {
+        indices += (indices.empty() ? "" : ",") + m_names.index(part, m_id);
+    }
+    m_cluster.call({"POST", "/_refresh", {{"index", indices}}}, "refresh the new indices");
+    for (const auto& [part, sent] : documents) {
+        const std::string index = m_names.index(part, m_id);
+        if (const uint64_t counted = count_documents(m_cluster, index); counted != sent) {
+            fail("the server's count for {} is {}, but {} documents were sent; the aliases are unchanged", index,
+                 counted, sent);
+        }
+        const Json wanted = {{refresh_setting, m_bodies.at(part)["settings"].value(refresh_setting, Json())}};
+        m_cluster.call({.method = "PUT", .path = "/" + index + "/_settings", .body = wanted.dump()},
+                       "turn on refreshing for " + index);
+    }
+}
+
+Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
+    Json actions = Json::array();
+    for (const IndexEntry& entry : entries) {
+        if (serves(entry) && !entry.load.empty()) {
+            actions.push_back({{"remove_index", {{"index", entry.name}}}});
+        }
+        for (const std::string& alias : entry.aliases) {
+            const std::string part(m_names.part_of(entry.name));
+            if (entry.load.empty() && is_public(alias)) {
+                actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
+            } else if (!entry.load.empty() && serves(entry) && !is_public(alias) &&
+                       alias != m_names.write_alias(part, entry.load)) {
+                log::warning("the alias {} goes with the index {}, which is replaced", alias, entry.name);
+            }
+        }
+    }
+    for (const auto& [part, body] : m_bodies) {
+        const std::string index = m_names.index(part, m_id);
+        // An alias has one write index at most, so of two loads that publish at once, one is refused whole.
+        actions.push_back({{"add", {{"index", index}, {"alias", m_names.alias(part)}, {"is_write_index", true}}}});
+        if (parse_type(part)) {
+            actions.push_back({{"add", {{"index", index}, {"alias", m_names.name()}}}});
+        }
+    }
+    return {{"actions", actions}};
+}
+
+void IndexLoad::publish() {
+    const auto entries = list_indices(m_cluster, m_names);
+    check_name(entries);
+    const std::string actions = switch_actions(entries).dump();
+    // Until the outcome is known, these indices may be the only ones, and must not be removed.
+    m_may_be_published = true;
+    const HttpReply reply = m_cluster.send({.method = "POST", .path = "/_aliases", .body = actions});
+    const auto is_live = [&](const IndexEntry& entry) { return entry.load == m_id && serves(entry); };
+    if (!reply.ok() && std::ranges::none_of(list_indices(m_cluster, m_names), is_live)) {
+        m_may_be_published = false;
+        fail("cannot switch the aliases of \"{}\": {}", m_names.name(), reason_of(reply));
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "indexer/catalog.hpp"
+
+#include <thread>
+
+namespace osmdex {
+
+struct LoadOptions {
+    bool replace = false; ///< may take over a name that is in use
+    bool force = false;   ///< even with under half its documents
+    std::optional<int> shards;
+    std::optional<int> replicas;
+};
+
+/// The life of one import's indices: made beside those that serve, and either published whole or removed.
+class IndexLoad {
+public:
+    /// Checks that the name may be taken, and removes what dead loads of it left behind.
+    IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& options);
+    /// Removes the indices unless they were published.
+    ~IndexLoad();
+
+    const std::string& id() const { return m_id; }
+    const IndexNames& names() const { return m_names; }
+    Cluster& cluster() const { return m_cluster; }
+    std::string write_alias(std::string_view part) const { return m_names.write_alias(part, m_id); }
+
+    /// Throws if the name serves over twice as many documents, unless that is forced.
+    void check_size(uint64_t documents);
+
+    /// `expected_bytes` of documents set the number of shards, unless the options or the body do.
+    void create(std::string_view part, Json body, uint64_t expected_bytes);
+
+    /// Makes the given parts searchable, and throws unless each holds exactly that many documents.
+    void verify(const std::map<std::string, uint64_t>& documents);
+
+    /// Points the aliases at this load and deletes the load before, in one step.
+    void publish();
+
+private:
+    bool is_public(const std::string& alias) const;
+    bool serves(const IndexEntry& entry) const;
+    void check_name(const std::vector<IndexEntry>& entries) const;
+    Json switch_actions(const std::vector<IndexEntry>& entries) const;
+    Json mark(std::string_view part) const;
+    void renew_leases(const std::stop_token& stop);
+
+    Cluster& m_cluster;
+    IndexNames m_names;
+    LoadOptions m_options;
+    std::string m_id;
+    bool m_name_in_use = false;
+    bool m_may_be_published = false;
+
+    std::mutex m_mutex;
+    std::map<std::string, Json, std::less<>> m_bodies; ///< of the parts that may exist, as the user wants them
+    std::jthread m_renewer;
+};
+
+} // namespace osmdex

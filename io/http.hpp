@@ -1,0 +1,85 @@
+#pragma once
+
+#include "base/units.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace osmdex {
+
+struct Login {
+    std::string user;
+    std::string password;
+};
+
+struct HttpRequest {
+    std::string method = "GET";
+    std::string url;
+    std::vector<std::string> headers;
+    std::string_view body;
+    std::optional<Login> login;  ///< basic authentication or, with `signature_scope`, an AWS key
+    std::string signature_scope; ///< `REGION:SERVICE`, to sign with AWS SigV4
+    std::string ca_cert;
+    Duration timeout{120'000}; ///< for the whole exchange or, with `on_data`, for a stall
+    uint64_t reply_limit = uint64_t{1} << 30U;
+    /// Takes the body of a 2xx reply as it arrives, in place of HttpReply::body.
+    std::function<void(std::string_view)> on_data;
+    bool follow_redirects = false; ///< only for requests that carry no secret in a header
+    bool interruptible = true;     ///< false for clean-up, which runs after a stop was asked for
+};
+
+struct HttpReply {
+    int status = 0; ///< 0 if no whole reply arrived
+    std::string body;
+    std::map<std::string, std::string> headers; ///< names in lower case
+    std::string failure;                        ///< why no reply arrived
+    bool hopeless = false;                      ///< the failure will not pass: a bad URL or certificate
+
+    bool ok() const { return status / 100 == 2; }
+
+    /// Whether the same request may succeed later.
+    bool transient() const { return status == 0 ? !hopeless : status == 408 || status == 429 || status >= 500; }
+
+    Duration retry_after() const;
+
+    /// The failure or the status, for a message.
+    std::string describe() const;
+};
+
+/// Sends requests and keeps connections open. Threads may share one.
+class HttpClient {
+public:
+    HttpClient();
+    ~HttpClient();
+
+    /// Throws only Interrupted, or what `on_data` throws.
+    HttpReply send(const HttpRequest& request);
+
+private:
+    struct Pool;
+    std::unique_ptr<Pool> m_pool;
+};
+
+/// An http(s) URL, taken apart from the login in it.
+struct Url {
+    /// Throws UsageError.
+    explicit Url(const std::string& text);
+
+    std::string address; ///< without login or final slash
+    std::string host;
+    std::optional<Login> login;
+
+    bool is_loopback() const;
+    /// The address without its query, which may hold a token: safe for messages.
+    std::string shown() const { return address.substr(0, address.find('?')); }
+};
+
+bool is_http_url(std::string_view text);
+
+std::string url_encode(std::string_view text);
+
+} // namespace osmdex

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+struct XML_ParserStruct; // NOLINT(readability-identifier-naming): Expat's name
+
+namespace osmdex {
+
+/// Expat behind exceptions and string views. Entity declarations and endless elements are refused.
+class XmlParser {
+public:
+    /// An element's attributes: name, value, name, value, and at last null.
+    using Attributes = const char**;
+
+    XmlParser();
+    XmlParser(const XmlParser&) = delete;
+    XmlParser& operator=(const XmlParser&) = delete;
+    virtual ~XmlParser();
+
+    /// Parses the next bytes; none mean the end. Errors give the line.
+    void feed(std::string_view bytes);
+
+    static std::string_view attribute(Attributes attributes, std::string_view name);
+
+protected:
+    virtual void start_element(std::string_view name, Attributes attributes) = 0;
+    virtual void end_element(std::string_view name) = 0;
+    virtual void text(std::string_view /*piece*/) {}
+
+    /// Call after each complete record. The limit on size counts from there.
+    void record_done() { m_bytes_in_record = 0; }
+
+    /// How many elements are open around the current one.
+    int depth() const { return m_depth; }
+
+private:
+    template <typename Call>
+    static void guarded(void* self, Call call);
+
+    XML_ParserStruct* m_parser;
+    std::exception_ptr m_failure;
+    size_t m_bytes_in_record = 0;
+    int m_depth = 0;
+    bool m_started = false;
+};
+
+} // namespace osmdex

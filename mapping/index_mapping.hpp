@@ -1,0 +1,51 @@
+#pragma once
+
+#include "base/file.hpp"
+#include "base/json.hpp"
+#include "mapping/tag_fields.hpp"
+
+#include <vector>
+
+namespace osmdex {
+
+/// The settings and mapping of the indices. It applies the dynamic templates itself: a server that discovers
+/// fields is six times slower, and rejects documents at its field limit.
+class IndexMapping {
+public:
+    /// The default, with `overrides` merged over it. `source` names them in errors.
+    explicit IndexMapping(const Json& overrides = Json::object(), std::string_view source = "the mapping");
+
+    static IndexMapping from_file(const Path& path);
+
+    const Json& overrides() const { return m_overrides; }
+
+    /// The fields for a new index: the keys that the mapping names, then the most used ones, leaving room for later.
+    TagFields choose_fields(const KeyCounts& counts) const;
+
+    /// Those of the keys that an index has never seen which get a field beside `present`.
+    TagFields choose_more_fields(const TagFields& present, const KeyCounts& new_keys) const;
+
+    /// The body of a request that creates an index.
+    Json index_body(const TagFields& fields) const;
+
+    /// The body of a request that adds fields to an index.
+    Json fields_body(const TagFields& fields) const;
+
+private:
+    struct Template {
+        Json conditions;
+        Json mapping;
+    };
+
+    /// Null if the key gets no field.
+    Json field_for(const std::string& key) const;
+    TagFields fill(const TagFields& present, const KeyCounts& counts, size_t budget) const;
+
+    Json m_overrides;
+    Json m_body;
+    Json m_named_fields;
+    std::vector<Template> m_templates;
+    size_t m_field_limit = 0;
+};
+
+} // namespace osmdex

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "osm/object_buffer.hpp"
+
+#include <string>
+#include <vector>
+
+namespace osmdex {
+
+/// All versions of a run of ids of one type, delta-coded. docs/architecture.md gives the format.
+struct Block {
+    Type type = Type::node;
+    Id first = 0;
+    Id last = 0;
+    uint32_t versions = 0;
+    std::string bytes;
+};
+
+/// Packs objects, sorted by type and id, into blocks of a few kilobytes. Throws on text that is not UTF-8.
+std::vector<Block> encode_blocks(std::span<const Object> sorted);
+
+/// Appends a block's objects to `buffer`. Throws on damaged bytes.
+void decode_block(Type type, std::string_view bytes, ObjectBuffer& buffer);
+
+} // namespace osmdex

@@ -1,0 +1,88 @@
+#include "osm/member_index.hpp"
+
+#include "base/varint.hpp"
+#include "osm/block.hpp"
+
+namespace osmdex {
+namespace {
+
+using Objects = std::span<const Object>;
+
+template <typename Visit>
+void for_each_present(Objects objects, Visit visit) {
+    for_each_object(objects, [&](Versions versions) {
+        if (versions.back().state != State::deleted) {
+            visit(versions.back());
+        }
+    });
+}
+
+} // namespace
+
+MemberIndex::MemberIndex(const Dataset& data, const std::function<void(Objects)>& also) {
+    // One bit for each way that a relation may use. Ids that share a bit only cost some space.
+    std::vector<bool> wanted(std::bit_ceil(16 * data.version_count(Type::way) + 1));
+    const auto bit_of = [&](Id way) { return wanted[static_cast<uint64_t>(way) & (wanted.size() - 1)]; };
+    using Ids = std::vector<Id>;
+    const auto find_member_ways = [&](Ids& ways, Objects relations) {
+        for_each_present(relations, [&](const Object& relation) {
+            for (const Member& member : relation.members) {
+                if (member.type == Type::way) {
+                    ways.push_back(member.id);
+                }
+            }
+        });
+        also(relations);
+    };
+    scan<Ids>(data, Type::relation, find_member_ways, [&](Ids& ways) {
+        for (const Id way : ways) {
+            bit_of(way) = true;
+        }
+        ways.clear();
+    });
+
+    using Blocks = std::vector<Block>;
+    const auto pack_member_ways = [&](Blocks& packed, Objects ways) {
+        for_each_present(ways, [&](const Object& way) {
+            if (bit_of(way.id)) {
+                packed.push_back(std::move(encode_blocks({&way, 1})[0]));
+            }
+        });
+        also(ways);
+    };
+    scan<Blocks>(data, Type::way, pack_member_ways, [&](Blocks& packed) {
+        for (const Block& way : packed) {
+            Text record;
+            VarintWriter(record).string(way.bytes);
+            m_way_offsets.add(way.first, m_way_file.append(record.view()));
+        }
+        packed.clear();
+    });
+    m_way_offsets.finish();
+    m_ways = m_way_file.map();
+
+    using Places = std::vector<std::pair<Id, Location>>;
+    const auto find_places = [&](Places& places, Objects nodes) {
+        for_each_present(nodes, [&](const Object& node) { places.emplace_back(node.id, node.location); });
+        also(nodes);
+    };
+    scan<Places>(data, Type::node, find_places, [&](Places& places) {
+        for (const auto& [id, location] : places) {
+            m_locations.add(id, location);
+        }
+        places.clear();
+    });
+    m_locations.finish();
+}
+
+const Object* MemberIndex::Reader::way(Id id) {
+    const uint64_t* offset = m_index.m_way_offsets.find(id, m_way_hint);
+    if (offset == nullptr) {
+        return nullptr;
+    }
+    m_way.clear();
+    decode_block(Type::way, VarintReader(m_index.m_ways.substr(*offset)).string(), m_way);
+    return m_way.objects.data();
+}
+
+} // namespace osmdex

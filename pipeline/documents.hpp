@@ -1,0 +1,19 @@
+#pragma once
+
+#include "mapping/document.hpp"
+#include "mapping/index_mapping.hpp"
+#include "pipeline/features.hpp"
+
+namespace osmdex {
+
+/// All that decides what the documents of some data are.
+struct DocumentOptions {
+    Selection selection;
+    Metadata metadata = Metadata::omit;
+    IndexMapping mapping;
+};
+
+/// Writes each feature as a bulk action, which names `index` unless that is empty. `fields` must outlive it.
+Features::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata);
+
+} // namespace osmdex

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "indexer/bulk_loader.hpp"
+#include "indexer/index_load.hpp"
+#include "pipeline/documents.hpp"
+
+namespace osmdex {
+
+struct LoadResult {
+    PerType<Tally> tallies;
+    TagFields fields;
+    KeyCounts key_counts;
+};
+
+/// Fills a load's indices with the latest state of `data`, and checks the server's counts. The caller publishes it.
+LoadResult fill_indices(const Dataset& data, const DocumentOptions& documents, IndexLoad& load, const BulkOptions& bulk,
+                        Progress& progress);
+
+} // namespace osmdex

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "indexer/bulk_loader.hpp"
+#include "indexer/index_names.hpp"
+#include "src/command_line.hpp"
+
+namespace osmdex {
+
+/// The options that say where the cluster is and how to talk to it.
+struct ClusterArguments {
+    void declare(Options& options);
+    /// For the commands that write documents.
+    void declare_bulk(Options& options);
+
+    /// Reads the secrets, and checks that the options fit together.
+    ClusterOptions cluster_options() const;
+    IndexNames names() const { return IndexNames(index.empty() ? "osm" : index); }
+
+    std::vector<std::string> urls;
+    std::string index;
+    BulkOptions bulk;
+
+private:
+    ClusterOptions m_options;
+    std::string m_user;
+    std::string m_password_file;
+    std::string m_api_key_file;
+};
+
+/// The secret in `file` or, if none is named, in the environment variable.
+std::optional<std::string> read_secret(const std::string& file, const char* variable);
+
+} // namespace osmdex

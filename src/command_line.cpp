@@ -1,0 +1,171 @@
+#include "src/command_line.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/log.hpp"
+#include "base/parallel.hpp"
+#include "base/strings.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace osmdex {
+namespace {
+
+std::string variable_for(const CLI::Option& option) {
+    std::string name = "OSMDEX_" + option.get_lnames().at(0);
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return c == '-' ? '_' : std::toupper(c); });
+    return name;
+}
+
+struct CommonOptions {
+    log::Level level = log::Level::info;
+    size_t threads = 0;
+    std::string config;
+
+    void declare(Options& options) {
+        using log::Level;
+        options.group("General");
+        options.text("--config", "FILE", config, "Read options from lines such as `index = osm`");
+        options.integer("--threads", threads, 1, 4096, "Use at most this many cores [all]");
+        options.choice(
+            "--log-level", level,
+            {{"debug", Level::debug}, {"info", Level::info}, {"warning", Level::warning}, {"error", Level::error}},
+            "The least important messages to show [info]");
+    }
+};
+
+void set_if_unset(CLI::Option& option, const std::vector<std::string>& values, const std::string& source) {
+    try {
+        if (option.count() == 0) {
+            option.add_result(values)->run_callback();
+        }
+    } catch (const std::exception& error) {
+        fail<UsageError>("{}: {}", source, error.what());
+    }
+}
+
+void apply_environment(CLI::App& command) {
+    for (CLI::Option* option : command.get_options()) {
+        if (option->nonpositional() && option != command.get_help_ptr()) {
+            if (const auto value = environment(variable_for(*option).c_str())) {
+                set_if_unset(*option, {*value}, variable_for(*option));
+            }
+        }
+    }
+}
+
+/// One file can serve all commands: each takes the options it knows, and those of a section with its name.
+void apply_config(const std::string& path, CLI::App& program, CLI::App& command) {
+    std::istringstream text(read_text_file(path));
+    CLI::ConfigTOML format;
+    format.arrayDelimiter('\0')->arrayBounds('\0', '\0')->comment('#');
+    auto items = format.from_config(text);
+    std::ranges::stable_partition(items, [](const CLI::ConfigItem& item) { return !item.parents.empty(); });
+    for (const CLI::ConfigItem& item : items) {
+        std::string name = "--" + item.name;
+        std::ranges::replace(name, '_', '-');
+        if (item.name == "++" || item.name == "--") { // CLI11's marks around a section
+            continue;
+        }
+        const auto takers = program.get_subcommands([&](CLI::App* other) {
+            return (item.parents.empty() || item.parents == std::vector{other->get_name()}) &&
+                   other->get_option_no_throw(name) != nullptr;
+        });
+        if (takers.empty()) {
+            fail<UsageError>("{}: \"{}\" is not an option", path, item.fullname());
+        }
+        if (std::ranges::find(takers, &command) != takers.end()) {
+            set_if_unset(*command.get_option(name), item.inputs, path);
+        }
+    }
+}
+
+} // namespace
+
+void Options::flag(const std::string& name, bool& target, const std::string& help) {
+    m_command->add_flag(name, target, help)->group(m_group);
+}
+
+void Options::value(const std::string& name, const std::string& placeholder, const std::string& help,
+                    const std::function<void(const std::string&)>& take) {
+    const auto named_take = [name, take](const std::string& text) {
+        try {
+            take(text);
+        } catch (const UsageError& error) {
+            fail<UsageError>("{}: {}", name.substr(name.find("--")), error.what());
+        }
+    };
+    m_command->add_option_function<std::string>(name, named_take, help)->type_name(placeholder)->group(m_group);
+}
+
+void Options::text(const std::string& name, const std::string& placeholder, std::string& target,
+                   const std::string& help) {
+    value(name, placeholder, help, [&target](const std::string& given) { target = given; });
+}
+
+void Options::duration(const std::string& name, Duration& target, const std::string& help) {
+    value(name, "DURATION", help, [&target](const std::string& given) { target = parse_duration(given); });
+}
+
+void Options::pick(const std::string& name, const std::vector<std::string>& words, const std::string& help,
+                   const std::function<void(size_t)>& take) {
+    value(name, fmt::format("{}", fmt::join(words, "|")), help, [words, take](const std::string& given) {
+        const auto found = std::ranges::find(words, lower_case(given));
+        if (found == words.end()) {
+            fail<UsageError>("\"{}\" is not one of {}", given, fmt::join(words, ", "));
+        }
+        take(static_cast<size_t>(found - words.begin()));
+    });
+}
+
+void Options::list(const std::string& name, const std::string& placeholder, std::vector<std::string>& target,
+                   const std::string& help) {
+    CLI::Option* option = m_command->add_option(name, target, help)->type_name(placeholder);
+    if (option->nonpositional()) {
+        option->allow_extra_args(false)->group(m_group);
+    }
+}
+
+int64_t Options::to_integer(const std::string& text, int64_t least, int64_t most) {
+    const auto number = parse_number<int64_t>(trim(text));
+    if (!number || *number < least || *number > most) {
+        fail<UsageError>("\"{}\" is not a whole number from {} to {}", text, least, most);
+    }
+    return *number;
+}
+
+Command* parse_command_line(int argc, const char* const* argv, const std::vector<CommandEntry>& commands) {
+    CLI::App program("OpenStreetMap in Elasticsearch or OpenSearch.", "osmdex");
+    program.set_version_flag("--version", "osmdex " OSMDEX_VERSION);
+    program.require_subcommand(0, 1);
+    program.footer("Each option can also come from a variable: OSMDEX_LOG_LEVEL for --log-level, and so on.");
+    program.get_formatter()->column_width(34);
+    CommonOptions common;
+    for (const CommandEntry& entry : commands) {
+        Options options(*program.add_subcommand(entry.name, entry.summary));
+        entry.command->declare(options);
+        common.declare(options);
+    }
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        program.exit(request);
+        return nullptr;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(error.what());
+    }
+    if (program.get_subcommands().empty()) {
+        throw UsageError("name a command");
+    }
+    CLI::App& chosen = *program.get_subcommands().front();
+    apply_environment(chosen);
+    if (!common.config.empty()) {
+        apply_config(common.config, program, chosen);
+    }
+    log::to_standard_error(common.level);
+    limit_threads(common.threads);
+    return std::ranges::find(commands, chosen.get_name(), &CommandEntry::name)->command.get();
+}
+
+} // namespace osmdex

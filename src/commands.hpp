@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/command_line.hpp"
+
+namespace osmdex {
+
+CommandEntry import_command();
+CommandEntry export_command();
+
+} // namespace osmdex

@@ -1,0 +1,18 @@
+#include "src/document_arguments.hpp"
+
+namespace osmdex {
+
+void DocumentArguments::declare(Options& options) {
+    options.group("Documents");
+    options.flag("--skip-untagged", m_skip_untagged, "Leave out objects without tags");
+    options.flag("--metadata", m_metadata, "Add version, timestamp, changeset, uid and user");
+    options.text("--mapping", "FILE", m_mapping_file, "Index settings and mappings to merge over the defaults");
+}
+
+DocumentOptions DocumentArguments::document_options() const {
+    return {{m_skip_untagged},
+            m_metadata ? Metadata::include : Metadata::omit,
+            m_mapping_file.empty() ? IndexMapping() : IndexMapping::from_file(m_mapping_file)};
+}
+
+} // namespace osmdex

@@ -1,0 +1,27 @@
+#include "base/log.hpp"
+#include "base/stop.hpp"
+#include "src/commands.hpp"
+
+int main(int argc, char** argv) {
+    using namespace osmdex;
+    constexpr int exit_failure = 1;
+    constexpr int exit_bad_usage = 2;
+    try {
+        log::to_standard_error(log::Level::info);
+        std::vector<CommandEntry> commands;
+        for (const auto make : {import_command, export_command}) {
+            commands.push_back(make());
+        }
+        if (Command* command = parse_command_line(argc, argv, commands)) {
+            stop_on_signals();
+            command->run();
+        }
+        return 0;
+    } catch (const UsageError& error) {
+        log::error("{} (see --help)", error.what());
+        return exit_bad_usage;
+    } catch (const std::exception& error) {
+        log::error("{}", error.what());
+        return exit_failure;
+    }
+}

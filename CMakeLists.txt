@@ -15,6 +15,11 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno $<$<BOOL:${O
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict) # GCC 12 reports it inside its own std::string
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_compile_options(-march=x86-64-v2)
+    # Clearing a small struct with `rep stos`, as GCC likes to, is several times slower than plain stores.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign>)
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)

@@ -39,6 +39,9 @@ public:
         return m_buffer.data() + start;
     }
 
+    /// Gives back what the caller did not fill after `extend`.
+    void end_at(const char* end) { truncate(static_cast<size_t>(end - m_buffer.data())); }
+
     void truncate(size_t size) { m_buffer.resize(size); }
     void clear() { m_buffer.clear(); }
     size_t size() const { return m_buffer.size(); }

@@ -46,11 +46,15 @@ public:
     [[noreturn]] static void damaged() { fail("stored data is damaged; restore it from a backup or import again"); }
 
     uint64_t number() {
-        try {
-            return protozero::decode_varint(&m_next, m_end);
-        } catch (const protozero::exception&) {
-            damaged();
+        uint64_t value = 0;
+        for (unsigned shift = 0; m_next != m_end && shift < 64; shift += 7) {
+            const auto byte = static_cast<unsigned char>(*m_next++);
+            value |= uint64_t{byte & 0x7fU} << shift;
+            if (byte < 0x80) {
+                return value;
+            }
         }
+        damaged();
     }
 
     template <std::integral Integer>

@@ -13,20 +13,12 @@ bool encloses_area(const Chain& ring) {
     return signed_area(ring.points) != 0;
 }
 
-/// Adds the rings as polygons if they are valid just as they are.
-bool add_if_valid(const std::vector<Chain>& rings, Shape& shape) {
-    if (rings.empty() || !std::ranges::all_of(rings, encloses_area)) {
-        return false;
-    }
-    if (rings.size() == 1) {
-        if (!is_simple_ring(rings[0].points)) {
-            return false;
-        }
-        shape.add(Part::shell, rings[0].points);
-        return true;
-    }
+using Polygons = std::vector<std::vector<Points>>;
+
+/// Sorts rings that do not cross into shells, each followed by its holes.
+Polygons nest(const std::vector<Chain>& rings) {
     const auto enclosing = enclosing_rings(rings);
-    std::vector<std::vector<Points>> polygons(rings.size());
+    Polygons polygons(rings.size());
     for (size_t i = 0; i < rings.size(); ++i) {
         bool is_hole = false;
         for (size_t ring = i; enclosing[ring] != ring; ring = enclosing[ring]) {
@@ -36,17 +28,28 @@ bool add_if_valid(const std::vector<Chain>& rings, Shape& shape) {
         polygon.emplace(is_hole ? polygon.end() : polygon.begin(), rings[i].points);
     }
     std::erase_if(polygons, [](const auto& polygon) { return polygon.empty(); });
-    std::vector<geos::Geometry> built;
-    std::ranges::transform(polygons, std::back_inserter(built), [](const auto& p) { return geos::polygon(p); });
-    if (GEOSisValid_r(geos::context(), geos::collect(GEOS_MULTIPOLYGON, std::move(built)).get()) != 1) {
-        return false;
-    }
+    return polygons;
+}
+
+void add_nested(const Polygons& polygons, Shape& shape) {
     for (const auto& polygon : polygons) {
         for (size_t i = 0; i < polygon.size(); ++i) {
             shape.add(i == 0 ? Part::shell : Part::hole, polygon[i]);
         }
     }
-    return true;
+}
+
+bool are_valid(const Polygons& polygons) {
+    std::vector<geos::Geometry> built;
+    std::ranges::transform(polygons, std::back_inserter(built), [](const auto& p) { return geos::polygon(p); });
+    return GEOSisValid_r(geos::context(), geos::collect(GEOS_MULTIPOLYGON, std::move(built)).get()) == 1;
+}
+
+/// Whether open chains meet only at their ends, and closed ones not at all.
+bool are_simple(const std::vector<Chain>& chains) {
+    std::vector<geos::Geometry> lines;
+    std::ranges::transform(chains, std::back_inserter(lines), [](const Chain& c) { return geos::line(c.points); });
+    return GEOSisSimple_r(geos::context(), geos::collect(GEOS_MULTILINESTRING, std::move(lines)).get()) == 1;
 }
 
 struct Edges {
@@ -54,39 +57,38 @@ struct Edges {
     bool faulty = false;
 };
 
-/// Each edge once, without those that are drawn twice. OSM allows that between two holes, and nowhere else.
+/// Each edge once, without those that are drawn twice. That is how OSM draws rings side by side, so it is a fault
+/// only in a spike, where a hole runs along its shell, or where a whole ring is lost to it.
 Edges cancel_shared_edges(const std::vector<Chain>& rings) {
     struct Edge {
         std::pair<Location, Location> ends;
         size_t ring;
     };
+    Edges result;
     std::vector<Edge> all;
     for (size_t ring = 0; ring < rings.size(); ++ring) {
         const auto& points = rings[ring].points;
         for (size_t i = 1; i < points.size(); ++i) {
             all.push_back({std::minmax(points[i - 1], points[i]), ring});
+            result.faulty = result.faulty || points[i - 1] == points[i + 1 < points.size() ? i + 1 : 1];
         }
     }
     std::ranges::stable_sort(all, [](const Edge& a, const Edge& b) { return a.ends < b.ends; });
-    Edges result;
+    std::vector<bool> survives(rings.size());
     for (size_t i = 0; i < all.size(); ++i) {
         if (i + 1 < all.size() && all[i].ends == all[i + 1].ends) {
-            const bool between_holes =
-                all[i].ring != all[i + 1].ring && rings[all[i].ring].inner && rings[all[i + 1].ring].inner;
             const bool thrice = i + 2 < all.size() && all[i + 2].ends == all[i].ends;
-            result.faulty = result.faulty || !between_holes || thrice;
+            result.faulty = result.faulty || thrice || rings[all[i].ring].inner != rings[all[i + 1].ring].inner;
             ++i;
         } else {
+            survives[all[i].ring] = true;
             result.edges.push_back({{all[i].ends.first, all[i].ends.second}});
         }
     }
+    for (size_t ring = 0; ring < rings.size(); ++ring) {
+        result.faulty = result.faulty || (!survives[ring] && !rings[ring].inner);
+    }
     return result;
-}
-
-bool meet_only_at_ends(const std::vector<Chain>& edges) {
-    std::vector<geos::Geometry> lines;
-    std::ranges::transform(edges, std::back_inserter(lines), [](const Chain& edge) { return geos::line(edge.points); });
-    return GEOSisSimple_r(geos::context(), geos::collect(GEOS_MULTILINESTRING, std::move(lines)).get()) == 1;
 }
 
 void add_made_valid(const std::vector<Chain>& rings, Shape& shape) {
@@ -111,21 +113,25 @@ void add_made_valid(const std::vector<Chain>& rings, Shape& shape) {
 /// Returns false if the rings enclose nothing.
 bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
     const auto rings = cut_rings_at_antimeridian(closed);
-    if (add_if_valid(rings, shape)) {
-        return true;
-    }
     const size_t parts_before = shape.parts.size();
-    auto [edges, faulty] = cancel_shared_edges(rings);
+    if (rings.size() == 1 ? is_simple_ring(rings[0].points)
+                          : std::ranges::all_of(rings, encloses_area) && are_simple(rings)) {
+        add_nested(nest(rings), shape);
+        return !rings.empty();
+    }
+    const auto [edges, faulty] = cancel_shared_edges(rings);
+    const bool noded = are_simple(edges);
+    shape.mark(faulty || !noded ? Issue::repaired : Issue::none);
     const auto rejoined = join_rings(edges).rings;
-    if (!rejoined.empty() && !add_if_valid(rejoined, shape)) {
-        faulty = faulty || !meet_only_at_ends(edges);
+    if (const Polygons polygons = noded ? nest(rejoined) : Polygons{}; noded && are_valid(polygons)) {
+        add_nested(polygons, shape);
+    } else {
         try {
             add_made_valid(rejoined, shape);
         } catch (const Error&) {
             return false; // beyond GEOS too; the outline is all there is
         }
     }
-    shape.mark(faulty ? Issue::repaired : Issue::none);
     return shape.parts.size() > parts_before;
 }
 

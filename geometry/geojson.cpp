@@ -72,7 +72,14 @@ void write_uniform(const Shape& shape, Parts parts, TypeNames names, Text& out) 
 } // namespace
 
 Text& operator<<(Text& out, Location location) {
-    return out << '[' << Degrees{location.x} << ',' << Degrees{location.y} << ']';
+    char* next = out.extend(2 * Degrees::longest + 3);
+    *next = '[';
+    next = write_degrees(next + 1, {location.x});
+    *next = ',';
+    next = write_degrees(next + 1, {location.y});
+    *next = ']';
+    out.end_at(next + 1);
+    return out;
 }
 
 void write_geometry(const Shape& shape, TypeNames names, Text& out) {

@@ -50,13 +50,16 @@ bool ShapeBuilder::locate(const Object& way, Members& members) {
         run_start = m_located.size();
     };
     bool complete = !way.nodes.empty();
-    for (const Id node : way.nodes) {
-        const Location location = members.node(node);
+    m_has_twins = false;
+    for (size_t i = 0; i < way.nodes.size(); ++i) {
+        const Location location = members.node(way.nodes[i]);
         if (!location.known()) {
             complete = false;
             end_run();
         } else if (m_located.size() == run_start || m_located.back() != location) {
             m_located.push_back(location);
+        } else {
+            m_has_twins = m_has_twins || way.nodes[i] != way.nodes[i - 1];
         }
     }
     end_run();
@@ -66,6 +69,7 @@ bool ShapeBuilder::locate(const Object& way, Members& members) {
 
 void ShapeBuilder::add_way(const Object& way, Kind kind, Members& members) {
     if (locate(way, members) && kind == Kind::polygon) {
+        m_shape.mark(m_has_twins ? Issue::repaired : Issue::none);
         if (m_located.size() == 1) {
             add_point(m_located[0]);
             m_shape.mark(Issue::outline);
@@ -89,6 +93,7 @@ void ShapeBuilder::add_area_relation(const Object& relation, Members& members) {
     std::vector<Chain> chains;
     std::vector<Chain> repeats;
     std::unordered_set<Id> seen;
+    std::vector<Id> ends;
     for (const Member& member : relation.members) {
         if (member.type != Type::way) {
             continue;
@@ -99,12 +104,21 @@ void ShapeBuilder::add_area_relation(const Object& relation, Members& members) {
             continue;
         }
         locate(*way, members);
+        m_shape.mark(m_has_twins ? Issue::repaired : Issue::none);
+        if (!way->nodes.empty()) {
+            ends.insert(ends.end(), {way->nodes.front(), way->nodes.back()});
+        }
         auto& target = seen.insert(member.id).second ? chains : repeats;
         for (const Points run : m_runs) {
             if (run.size() > 1) {
                 target.push_back({{run.begin(), run.end()}, member.role == "inner"});
             }
         }
+    }
+    // Rings are closed by place. Where the ways do not also share a node there, that is a repair.
+    std::ranges::sort(ends);
+    for (size_t i = 0; i < ends.size(); i += 2) {
+        m_shape.mark(ends[i] != ends[i + 1] ? Issue::repaired : Issue::none);
     }
     const Boundary boundary = m_shape.issue == Issue::incomplete ? Boundary::has_gaps : Boundary::complete;
     if (!repeats.empty()) {

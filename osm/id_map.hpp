@@ -13,9 +13,9 @@ namespace osmdex {
 template <typename Value>
 class IdMap {
 public:
-    /// Where the last look-up ended, as the next is usually close by.
+    /// Where recent look-ups ended, as the next is usually close to one of them.
     struct Hint {
-        size_t group = 0;
+        std::array<size_t, 1024> groups{};
     };
 
     void add(Id id, const Value& value) {
@@ -35,10 +35,11 @@ public:
 
     const Value* find(Id id, Hint& hint) const {
         const Id key = key_of(id);
-        if (m_groups[hint.group].key != key) {
-            hint.group = search(key);
+        size_t& hinted = hint.groups[static_cast<uint64_t>(key) % hint.groups.size()];
+        if (m_groups[hinted].key != key) {
+            hinted = search(key);
         }
-        const Group& group = m_groups[hint.group];
+        const Group& group = m_groups[hinted];
         if (group.key != key || (group.present & bit_of(id)) == 0) {
             return nullptr;
         }
@@ -53,7 +54,7 @@ private:
         uint64_t first_value = 0;
     };
 
-    static constexpr size_t groups_per_signpost = 16;
+    static constexpr size_t groups_per_signpost = 8;
 
     static Id key_of(Id id) { return id >> 6; }
     static uint64_t bit_of(Id id) { return uint64_t{1} << (static_cast<uint64_t>(id) & 63U); }

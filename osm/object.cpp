@@ -1,6 +1,6 @@
 #include "osm/object.hpp"
 
-#include <charconv>
+#include <bit>
 #include <cmath>
 
 namespace osmdex {
@@ -21,29 +21,33 @@ Location Location::from_degrees(double lon, double lat) {
     return {static_cast<int32_t>(std::lround(lon * per_degree)), static_cast<int32_t>(std::lround(lat * per_degree))};
 }
 
-Text& operator<<(Text& out, Degrees degrees) {
-    constexpr size_t longest = sizeof("-180.1234567");
-    constexpr size_t decimals = 7;
-    const size_t start = out.size();
-    char* const first = out.extend(longest);
-    char* next = first;
-    if (degrees.value < 0) {
-        *next++ = '-';
-    }
-    const auto magnitude = static_cast<uint32_t>(std::abs(int64_t{degrees.value}));
-    next = std::to_chars(next, first + longest, magnitude / Location::per_degree).ptr;
-    // A leading 1 keeps the fraction's zeros, and then makes room for the point.
-    std::to_chars(next, first + longest, Location::per_degree + magnitude % Location::per_degree);
-    *next = '.';
-    next += 1 + decimals;
-    if (degrees.decimals == Degrees::Decimals::fewest) {
-        while (next[-1] == '0') {
-            --next;
+// Most of the output is coordinates, so this makes all the digits at once, without branches.
+char* write_degrees(char* target, Degrees degrees) {
+    static constexpr auto four_digits = [] {
+        std::array<uint32_t, 10'000> table{};
+        for (uint32_t n = 0; n < table.size(); ++n) {
+            table[n] = (n / 1000 | (n / 100 % 10) << 8U | (n / 10 % 10) << 16U | (n % 10) << 24U);
         }
-        next -= next[-1] == '.' ? 1 : 0;
-    }
-    out.truncate(start + static_cast<size_t>(next - first));
-    return out;
+        return table;
+    }();
+    static_assert(std::endian::native == std::endian::little);
+    constexpr uint64_t zeros = 0x3030303030303030;
+    const auto magnitude = static_cast<uint32_t>(std::abs(int64_t{degrees.value}));
+    const uint32_t whole = magnitude / Location::per_degree;
+    const uint32_t fraction = magnitude % Location::per_degree;
+    *target = '-';
+    target += degrees.value < 0 ? 1 : 0;
+
+    const unsigned unused = 1U + (whole < 100 ? 1U : 0U) + (whole < 10 ? 1U : 0U);
+    const uint64_t whole_text = four_digits[whole] >> (8 * unused) | zeros;
+    std::memcpy(target, &whole_text, 4);
+    target += 4 - unused;
+
+    // Eight digits, of which the first is always 0 and becomes the point.
+    const uint64_t digits = four_digits[fraction / 10'000] | uint64_t{four_digits[fraction % 10'000]} << 32U;
+    const uint64_t fraction_text = (digits | zeros) - ('0' - '.');
+    std::memcpy(target, &fraction_text, 8);
+    return target + 8 - (degrees.decimals == Degrees::Decimals::fewest ? std::countl_zero(digits) / 8 : 0);
 }
 
 } // namespace osmdex

@@ -70,10 +70,19 @@ struct Location {
 struct Degrees {
     enum class Decimals { fewest, seven };
 
+    static constexpr size_t longest = sizeof("-180.1234567");
+
     int32_t value;
     Decimals decimals = Decimals::fewest;
 };
-Text& operator<<(Text& out, Degrees degrees);
+
+/// Returns the end of the text. `target` must have room for `Degrees::longest` bytes.
+char* write_degrees(char* target, Degrees degrees);
+
+inline Text& operator<<(Text& out, Degrees degrees) {
+    out.end_at(write_degrees(out.extend(Degrees::longest), degrees));
+    return out;
+}
 
 struct Tag {
     std::string_view key;

@@ -17,6 +17,10 @@ void stop_on_signals() {
     action.sa_flags = SA_RESETHAND;
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) { // unless under nohup
+        sigaction(SIGHUP, &action, nullptr);
+    }
+    std::signal(SIGXFSZ, SIG_IGN); // a write past the limit then fails with a message
 }
 
 bool stop_requested() {

@@ -11,7 +11,7 @@ public:
     Interrupted() : Error("interrupted") {}
 };
 
-/// Makes SIGINT and SIGTERM ask all work to stop. A second one ends the process at once.
+/// Makes SIGINT, SIGTERM and SIGHUP ask all work to stop. A second one ends the process at once.
 void stop_on_signals();
 
 bool stop_requested();

@@ -11,20 +11,21 @@ bool on_antimeridian(Location point) {
 
 /// Whether the edge that ends at `path[end]` crosses.
 bool edge_crosses(Points path, size_t end) {
-    constexpr int64_t least_span = int64_t{350} * Location::per_degree;
-    if (std::abs(int64_t{path[end].x} - path[end - 1].x) < least_span) {
-        return false;
+    constexpr int64_t least_span_in_ring = int64_t{350} * Location::per_degree;
+    const int64_t span = std::abs(int64_t{path[end].x} - path[end - 1].x);
+    if (span <= Location::max_x || path.front() != path.back()) {
+        return span > Location::max_x;
     }
-    if (path.front() != path.back()) {
-        return true;
+    if (span < least_span_in_ring) {
+        return false;
     }
     const Location before = path[end > 1 ? end - 2 : path.size() - 2];
     const Location after = path[end + 1 < path.size() ? end + 1 : 1];
     return !std::ranges::all_of(std::array{before, path[end - 1], path[end], after}, on_antimeridian);
 }
 
-/// Cuts a path into pieces, and notes the latitude of each cut.
-std::vector<Chain> cut_path(Points path, bool inner, std::vector<int32_t>& cuts) {
+/// Cuts a path into pieces, and notes each cut.
+std::vector<Chain> cut_path(Points path, bool inner, std::vector<Cut>& cuts) {
     std::vector<Chain> pieces{{{path[0]}, inner}};
     const auto extend = [&](Location point) {
         if (pieces.back().points.back() != point) {
@@ -41,7 +42,7 @@ std::vector<Chain> cut_path(Points path, bool inner, std::vector<int32_t>& cuts)
             const int32_t side = from.x > 0 ? Location::max_x : -Location::max_x;
             extend({side, y});
             pieces.push_back({{{-side, y}}, inner});
-            cuts.push_back(y);
+            cuts.push_back({from, path[i], y});
         }
         extend(path[i]);
     }
@@ -65,8 +66,7 @@ void add_line(Points path, Shape& shape) {
         shape.add(path.size() == 1 ? Part::point : Part::line, path);
         return;
     }
-    std::vector<int32_t> cuts;
-    const auto pieces = cut_path(path, false, cuts);
+    const auto pieces = cut_path(path, false, shape.cuts);
     for (const Chain& piece : pieces) {
         shape.add(Part::line, piece.points);
     }
@@ -75,26 +75,26 @@ void add_line(Points path, Shape& shape) {
     }
 }
 
-std::vector<Chain> cut_rings_at_antimeridian(std::vector<Chain> rings) {
+std::vector<Chain> cut_rings_at_antimeridian(std::vector<Chain> rings, std::vector<Cut>& cuts) {
     if (std::ranges::none_of(rings, [](const Chain& ring) { return crosses_antimeridian(ring.points); })) {
         return rings;
     }
     std::vector<Chain> chains;
-    std::vector<int32_t> cuts;
+    const auto known = std::ssize(cuts);
     for (const Chain& ring : rings) {
         std::ranges::move(cut_path(ring.points, ring.inner, cuts), std::back_inserter(chains));
     }
-    if (cuts.size() % 2 == 1) {
-        const int32_t pole = cuts[0] > 0 ? Location::max_y : -Location::max_y;
-        cuts.push_back(pole);
-        chains.push_back({{{-Location::max_x, pole}, {Location::max_x, pole}}, false});
+    if ((std::ssize(cuts) - known) % 2 == 1) {
+        const int32_t pole = cuts.back().y > 0 ? Location::max_y : -Location::max_y;
+        cuts.push_back({{Location::max_x, pole}, {-Location::max_x, pole}, pole});
+        chains.push_back({{cuts.back().from, cuts.back().to}, false});
     }
     // The area lies between every other pair of cuts; a seam on each side closes it there.
-    std::ranges::sort(cuts);
-    for (size_t i = 0; i < cuts.size(); i += 2) {
+    std::ranges::sort(cuts.begin() + known, cuts.end(), {}, &Cut::y);
+    for (auto cut = cuts.begin() + known; cut != cuts.end(); cut += 2) {
         for (const int32_t side : {-Location::max_x, Location::max_x}) {
-            if (cuts[i] != cuts[i + 1]) {
-                chains.push_back({{{side, cuts[i]}, {side, cuts[i + 1]}}, false});
+            if (cut[0].y != cut[1].y) {
+                chains.push_back({{{side, cut[0].y}, {side, cut[1].y}}, false});
             }
         }
     }

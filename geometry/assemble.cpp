@@ -5,6 +5,7 @@
 #include "geometry/geos.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace osmdex {
 namespace {
@@ -50,6 +51,16 @@ bool are_simple(const std::vector<Chain>& chains) {
     std::vector<geos::Geometry> lines;
     std::ranges::transform(chains, std::back_inserter(lines), [](const Chain& c) { return geos::line(c.points); });
     return GEOSisSimple_r(geos::context(), geos::collect(GEOS_MULTILINESTRING, std::move(lines)).get()) == 1;
+}
+
+/// A ring that was drawn twice would cancel itself. Returns whether there was one.
+bool drop_doubled_rings(std::vector<Chain>& rings) {
+    std::set<std::pair<bool, std::vector<Location>>> seen;
+    return std::erase_if(rings, [&](const Chain& ring) {
+               std::vector<Location> corners(ring.points.begin() + 1, ring.points.end());
+               std::ranges::sort(corners);
+               return !seen.emplace(ring.inner, std::move(corners)).second;
+           }) > 0;
 }
 
 struct Edges {
@@ -112,20 +123,21 @@ void add_made_valid(const std::vector<Chain>& rings, Shape& shape) {
 
 /// Returns false if the rings enclose nothing.
 bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
-    const auto rings = cut_rings_at_antimeridian(closed);
+    auto rings = cut_rings_at_antimeridian(closed, shape.cuts);
     const size_t parts_before = shape.parts.size();
     if (rings.size() == 1 ? is_simple_ring(rings[0].points)
                           : std::ranges::all_of(rings, encloses_area) && are_simple(rings)) {
         add_nested(nest(rings), shape);
         return !rings.empty();
     }
+    shape.mark(drop_doubled_rings(rings) ? Issue::repaired : Issue::none);
     const auto [edges, faulty] = cancel_shared_edges(rings);
     const bool noded = are_simple(edges);
     shape.mark(faulty || !noded ? Issue::repaired : Issue::none);
     const auto rejoined = join_rings(edges).rings;
     if (const Polygons polygons = noded ? nest(rejoined) : Polygons{}; noded && are_valid(polygons)) {
         add_nested(polygons, shape);
-    } else {
+    } else if (!is_tangle(rejoined)) {
         try {
             add_made_valid(rejoined, shape);
         } catch (const Error&) {

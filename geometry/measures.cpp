@@ -1,6 +1,7 @@
 #include "geometry/measures.hpp"
 
 #include <GeographicLib/Geodesic.hpp>
+#include <GeographicLib/GeodesicLine.hpp>
 #include <GeographicLib/PolygonArea.hpp>
 
 #include <cmath>
@@ -63,7 +64,30 @@ std::optional<PathMeasures> measure_short_edges(Points path) {
     return result;
 }
 
-PathMeasures measure_geodesics(Points path, const Part& part) {
+/// Where the geodesic of the edge that was cut at `point` meets the antimeridian; nothing if none was cut there.
+std::optional<double> latitude_of_cut(Location point, std::span<const Cut> cuts) {
+    const auto cut = std::abs(point.x) == Location::max_x ? std::ranges::find(cuts, point.y, &Cut::y) : cuts.end();
+    if (cut == cuts.end()) {
+        return std::nullopt;
+    }
+    if (std::abs(cut->from.x) == Location::max_x || std::abs(cut->to.x) == Location::max_x) {
+        return point.lat();
+    }
+    const auto line =
+        GeographicLib::Geodesic::WGS84().InverseLine(cut->from.lat(), cut->from.lon(), cut->to.lat(), cut->to.lon());
+    double latitude = 0;
+    double longitude = 0;
+    double along = line.Distance() / 2;
+    for (int halving = 2; halving < 48; ++halving) {
+        line.Position(along, latitude, longitude);
+        along += std::ldexp((longitude > 0) == (cut->from.x > 0) ? line.Distance() : -line.Distance(), -halving);
+    }
+    return latitude;
+}
+
+PathMeasures measure_geodesics(Points path, const Part& part, std::span<const Cut> cuts) {
+    double seams = 0;
+    std::optional<double> last_cut;
     GeographicLib::PolygonArea polygon(GeographicLib::Geodesic::WGS84(), /*polyline=*/!part.is_ring());
     for (size_t i = 0; i < path.size(); ++i) {
         // A geodesic would take the other way round than the shape does. At a pole there is no way to go.
@@ -74,10 +98,18 @@ PathMeasures measure_geodesics(Points path, const Part& part) {
                                  std::lerp(path[i - 1].lon(), path[i].lon(), step / 360.0));
             }
         }
-        polygon.AddPoint(path[i].lat(), path[i].lon());
+        const auto cut = latitude_of_cut(path[i], cuts);
+        polygon.AddPoint(cut.value_or(path[i].lat()), path[i].lon());
+        if (cut && last_cut && part.is_ring()) {
+            double seam = 0;
+            GeographicLib::Geodesic::WGS84().Inverse(*last_cut, 180, *cut, 180, seam);
+            seams += seam;
+        }
+        last_cut = cut;
     }
     PathMeasures result;
     polygon.Compute(/*reverse=*/false, /*sign=*/true, result.length, result.area);
+    result.length -= seams;
     // GeographicLib gives the smaller side of a ring, which is the outside if it holds over half the globe.
     const double globe = GeographicLib::Geodesic::WGS84().EllipsoidArea();
     const double half_the_map = 4.0 * Location::max_x * Location::max_y;
@@ -93,8 +125,8 @@ Measures measure(const Shape& shape) {
     Measures total;
     for (const Part& part : shape.parts) {
         const Points path = shape.points_of(part);
-        const auto quick = measure_short_edges(path);
-        const PathMeasures found = quick ? *quick : measure_geodesics(path, part);
+        const auto quick = shape.cuts.empty() ? measure_short_edges(path) : std::nullopt;
+        const PathMeasures found = quick ? *quick : measure_geodesics(path, part, shape.cuts);
         (part.is_ring() ? total.perimeter : total.length) += found.length;
         if (part.is_ring()) {
             total.area += part.role == Part::shell ? std::abs(found.area) : -std::abs(found.area);

@@ -171,6 +171,30 @@ std::vector<size_t> enclosing_rings(const std::vector<Chain>& rings) {
     return enclosing;
 }
 
+bool is_tangle(const std::vector<Chain>& rings) {
+    constexpr size_t most_crossings = 500;
+    std::vector<std::pair<Location, Location>> edges;
+    for (const Chain& ring : rings) {
+        for (size_t i = 1; i < ring.points.size(); ++i) {
+            edges.emplace_back(std::minmax(ring.points[i - 1], ring.points[i]));
+        }
+    }
+    std::ranges::sort(edges);
+    size_t crossings = 0;
+    size_t pairs_left = 100'000'000 + 1000 * edges.size();
+    for (size_t i = 0; i < edges.size(); ++i) {
+        const auto [a, b] = edges[i];
+        for (size_t j = i + 1; j < edges.size() && edges[j].first.x <= b.x; ++j) {
+            const auto [c, d] = edges[j];
+            crossings += a != c && a != d && b != c && b != d && edges_meet(a, b, c, d) ? 1 : 0;
+            if (crossings > most_crossings || --pairs_left == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool is_simple_ring(Points ring) {
     // Most areas are buildings, for which trying every pair of edges is far quicker than calling GEOS.
     constexpr size_t most_points_for_pairs = 100;

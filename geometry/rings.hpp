@@ -21,6 +21,9 @@ JoinedChains join_rings(std::vector<Chain> chains);
 /// For each ring, the index of the smallest ring around it, or its own index if there is none.
 std::vector<size_t> enclosing_rings(const std::vector<Chain>& rings);
 
+/// Whether the rings cross each other or themselves so often that a repair would take minutes and mean nothing.
+bool is_tangle(const std::vector<Chain>& rings);
+
 /// Whether a closed ring has an area and nowhere touches itself.
 bool is_simple_ring(Points ring);
 

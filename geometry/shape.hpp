@@ -63,12 +63,20 @@ struct Part {
     bool operator==(const Part&) const = default;
 };
 
+/// Where an edge was cut at the antimeridian. Measures follow the edge as it was mapped.
+struct Cut {
+    Location from;
+    Location to;
+    int32_t y = 0;
+};
+
 /// Any geometry, in flat arrays. Rings are closed, shells run counter-clockwise and holes clockwise.
 struct Shape {
     std::vector<Location> points;
     std::vector<Part> parts;
     Kind kind = Kind::point;
     Issue issue = Issue::none;
+    std::vector<Cut> cuts = {};
 
     bool empty() const { return parts.empty(); }
     Points points_of(const Part& part) const { return Points(points).subspan(part.begin, part.end - part.begin); }
@@ -84,6 +92,7 @@ struct Shape {
     void reset(Kind mapped) {
         points.clear();
         parts.clear();
+        cuts.clear();
         kind = mapped;
         issue = Issue::none;
     }

@@ -85,6 +85,7 @@ public:
             refusals += attempt.status == 429 ? 1 : 0;
             body = std::move(attempt.unfinished);
             if ((attempt.status == 413 || refusals >= refusals_before_split) && first_action_size(body) < body.size()) {
+                m_loader.shrink_requests(attempt.status == 413 ? body.size() / 2 : SIZE_MAX);
                 return deliver_halves(body);
             }
         }
@@ -169,8 +170,6 @@ private:
     void deliver_halves(const std::string& body) {
         const auto actions = actions_in(body);
         const auto middle = static_cast<size_t>(actions[actions.size() / 2].data() - body.data());
-        m_loader.m_request_bytes =
-            std::min<size_t>(m_loader.m_request_bytes, std::max(body.size() / 2, smallest_request));
         deliver(body.substr(0, middle));
         deliver(body.substr(middle));
     }
@@ -215,6 +214,12 @@ void BulkLoader::add(const std::string& target, std::string_view actions) {
         }
         m_filling.body += action;
     }
+}
+
+void BulkLoader::shrink_requests(size_t for_good_to) {
+    const std::scoped_lock lock(m_mutex);
+    m_options.request_bytes = std::min(m_options.request_bytes, std::max(for_good_to, smallest_request));
+    m_request_bytes = std::min(m_options.request_bytes, std::max(m_request_bytes / 2, smallest_request));
 }
 
 void BulkLoader::enqueue() {
@@ -265,6 +270,7 @@ void BulkLoader::work() {
             m_failure = failure;
             m_closing = true;
         }
+        m_request_bytes = std::min(m_options.request_bytes, m_request_bytes + m_request_bytes / 8);
         --m_unanswered;
         m_changed.notify_all();
     }

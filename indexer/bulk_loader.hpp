@@ -48,6 +48,7 @@ private:
         std::string body;
     };
 
+    void shrink_requests(size_t for_good_to);
     void enqueue();
     void work();
 
@@ -55,7 +56,7 @@ private:
     BulkOptions m_options;
     Listener m_listener;
     Request m_filling;
-    std::atomic<size_t> m_request_bytes; ///< shrinks when the server asks for less
+    std::atomic<size_t> m_request_bytes; ///< shrinks when the server asks for less, and grows back
 
     std::mutex m_mutex;
     std::condition_variable m_changed;

@@ -24,13 +24,20 @@ std::string new_load_id() {
 
 IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& options)
     : m_cluster(cluster), m_names(std::move(names)), m_options(options), m_id(new_load_id()) {
-    const auto entries = list_indices(m_cluster, m_names);
+    auto entries = list_indices(m_cluster, m_names);
+    std::set<std::string> dead;
+    for (const IndexEntry& entry : entries) {
+        if (is_unused(entry) && !lease_is_live(entry.lease)) {
+            dead.insert(entry.name);
+        }
+    }
+    // A load may have published and ended since the listing. Only one taken after its end can tell.
+    if (!dead.empty()) {
+        entries = list_indices(m_cluster, m_names);
+    }
     for (const IndexEntry& entry : entries) {
         m_name_in_use = m_name_in_use || entry.aliases.contains(m_names.name());
-        const bool unused = std::ranges::all_of(entry.aliases, [&](const std::string& alias) {
-            return alias == m_names.write_alias(m_names.part_of(entry.name), entry.load);
-        });
-        if (!entry.load.empty() && unused && !lease_is_live(entry.lease)) {
+        if (dead.contains(entry.name) && is_unused(entry)) {
             log::info("removing {}, which an unfinished import left behind", entry.name);
             m_cluster.call({"DELETE", "/" + entry.name, {{"ignore_unavailable", "true"}}}, "delete " + entry.name);
         }
@@ -51,6 +58,11 @@ IndexLoad::~IndexLoad() {
     } catch (const std::exception& error) {
         log::debug("the next import will remove the unfinished indices: {}", error.what());
     }
+}
+
+bool IndexLoad::is_unused(const IndexEntry& entry) const {
+    const std::string own = m_names.write_alias(m_names.part_of(entry.name), entry.load);
+    return !entry.load.empty() && entry.aliases.size() == entry.aliases.count(own);
 }
 
 bool IndexLoad::is_public(const std::string& alias) const {

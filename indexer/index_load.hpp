@@ -39,6 +39,7 @@ public:
     void publish();
 
 private:
+    bool is_unused(const IndexEntry& entry) const;
     bool is_public(const std::string& alias) const;
     bool serves(const IndexEntry& entry) const;
     void check_name(const std::vector<IndexEntry>& entries) const;

@@ -13,6 +13,11 @@ IndexNames::IndexNames(std::string name) : m_name(std::move(name)) {
                          "starting with a letter or digit",
                          m_name, longest);
     }
+    for (const char* suffix : {"-node", "-way", "-relation", "-history"}) {
+        if (m_name.ends_with(suffix)) {
+            fail<UsageError>("\"{}\" cannot name an index: osmdex itself adds {} to a name", m_name, suffix);
+        }
+    }
 }
 
 std::string IndexNames::alias(std::string_view part) const {

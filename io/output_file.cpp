@@ -35,6 +35,9 @@ File OutputFile::open_target(Existing existing) {
     if (descriptor < 0) {
         fail("cannot create {}: {}", m_path.string(), system_reason());
     }
+    if (std::filesystem::exists(status)) {
+        std::filesystem::permissions(m_draft, status.permissions(), ignored);
+    }
     return {descriptor, m_path};
 }
 

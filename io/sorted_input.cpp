@@ -8,11 +8,34 @@
 namespace osmdex {
 namespace {
 
-/// Of two copies of one version the fuller wins, since Overpass repeats objects as bare skeletons; else the later.
+/// Of two copies that rank the same, the later in the input wins.
 auto rank_of(const Object& object) {
-    const bool placed = object.location.known() || !object.nodes.empty() || !object.members.empty();
     return std::tuple(object.type, object.id, object.state != State::implied, object.version,
-                      object.state == State::deleted, placed, !object.tags.empty(), object.timestamp);
+                      object.state == State::deleted, object.timestamp);
+}
+
+/// Overpass may give an object's tags, its members and its position in separate copies, some without metadata.
+void complete_from(const Object& copy, Object& object) {
+    if (!object.visible() || copy.state == State::deleted || (copy.version != object.version && copy.version != 0)) {
+        return;
+    }
+    const auto fill = [&](auto& own, const auto& other, bool own_missing, bool other_missing, bool equal) {
+        if (own_missing) {
+            own = other;
+        } else if (object.id < 0 && copy.visible() && !other_missing && !equal) {
+            fail("{} stands for two different objects; files from an editor each count their new objects from -1, so "
+                 "merge the layers there, or import the files under separate names",
+                 to_string(object.object_id()));
+        }
+    };
+    const auto fill_list = [&](auto& own, auto other) {
+        fill(own, other, own.empty(), other.empty(), std::ranges::equal(own, other));
+    };
+    fill(object.location, copy.location, !object.location.known(), !copy.location.known(),
+         object.location == copy.location);
+    fill_list(object.tags, copy.tags);
+    fill_list(object.nodes, copy.nodes);
+    fill_list(object.members, copy.members);
 }
 
 bool is_strictly_sorted(std::span<const Object> objects) {
@@ -46,14 +69,14 @@ struct SortedInput::Packer {
             return a->id != b->id && a->type == b->type ? a->id < b->id : rank_of(*a) < rank_of(*b);
         });
         kept.clear();
-        for (size_t i = 0; i < order.size(); ++i) {
-            const Object& object = *order[i];
-            const bool is_last = i + 1 == order.size() || order[i + 1]->object_id() != object.object_id();
-            const bool is_real = object.state != State::implied;
-            if (is_last || (keep_history && is_real && order[i + 1]->version != object.version)) {
-                kept.push_back(object);
+        for (const Object* object : order) {
+            const bool repeats = !kept.empty() && kept.back().object_id() == object->object_id();
+            const bool follows_real = repeats && kept.back().state != State::implied;
+            if (!repeats || (keep_history && follows_real && kept.back().version != object->version)) {
+                kept.push_back(*object);
             } else {
-                duplicates += is_real ? 1 : 0;
+                duplicates += follows_real ? 1 : 0;
+                complete_from(std::exchange(kept.back(), *object), kept.back());
             }
         }
         std::swap(kept, buffer.objects);

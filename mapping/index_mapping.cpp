@@ -156,6 +156,12 @@ Json IndexMapping::field_for(const std::string& key) const {
             m_templates, [&](const Template& candidate) { return template_applies(candidate.conditions, key); });
         field = found == m_templates.end() ? Json() : found->mapping;
     }
+    // A field that may pass over a value, or change it, gets a twin that does neither.
+    const bool exact = field.is_null() || (field["type"] == "keyword" && !field.contains("normalizer") &&
+                                           !field.contains("ignore_above") && !field.contains("index"));
+    if (!exact) {
+        field["fields"]["exact"] = {{"type", "keyword"}};
+    }
     if (!field.is_null() && is_name_key(key)) {
         Json& targets = field["copy_to"];
         targets = targets.is_string() ? Json::array({targets}) : targets;

@@ -38,10 +38,15 @@ void ClusterArguments::declare_bulk(Options& options) {
 ClusterOptions ClusterArguments::cluster_options() const {
     ClusterOptions options = m_options;
     for (const std::string& list : urls.empty() ? std::vector<std::string>{"http://localhost:9200"} : urls) {
-        // A variable has no other way to hold several. A comma before an @ is part of a password.
-        for (const auto url : list.find('@') == std::string::npos ? split(list, ',') : std::vector{trim(list)}) {
-            options.urls.emplace_back(std::string(url));
+        // A variable has no other way to hold several. Any other comma may be part of a password.
+        std::string url;
+        for (const std::string_view piece : split(list, ',')) {
+            if (!url.empty() && (is_http_url(piece) || list.find('@') == std::string::npos)) {
+                options.urls.emplace_back(std::exchange(url, ""));
+            }
+            url.append(url.empty() ? "" : ",").append(piece);
         }
+        options.urls.emplace_back(url);
     }
     if (!m_user.empty()) {
         const auto password = read_secret(m_password_file, "OSMDEX_PASSWORD");

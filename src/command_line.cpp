@@ -18,6 +18,11 @@ std::string variable_for(const CLI::Option& option) {
     return name;
 }
 
+/// What follows a mistyped option's name may be a secret.
+std::string name_alone(const std::string& text) {
+    return text.substr(0, text.find_first_of("=: \t"));
+}
+
 struct CommonOptions {
     log::Level level = log::Level::info;
     size_t threads = 0;
@@ -59,7 +64,7 @@ void apply_environment(CLI::App& command) {
 void apply_config(const std::string& path, CLI::App& program, CLI::App& command) {
     std::istringstream text(read_text_file(path));
     CLI::ConfigTOML format;
-    format.arrayDelimiter('\0')->arrayBounds('\0', '\0')->comment('#');
+    format.arrayDelimiter('\n')->arrayBounds('\x01', '\x02'); // a value is never a list
     auto items = format.from_config(text);
     std::ranges::stable_partition(items, [](const CLI::ConfigItem& item) { return !item.parents.empty(); });
     for (const CLI::ConfigItem& item : items) {
@@ -73,7 +78,8 @@ void apply_config(const std::string& path, CLI::App& program, CLI::App& command)
                    other->get_option_no_throw(name) != nullptr;
         });
         if (takers.empty()) {
-            fail<UsageError>("{}: \"{}\" is not an option", path, item.fullname());
+            fail<UsageError>("{}: \"{}\" is not an option; write lines such as `index = osm`", path,
+                             name_alone(item.fullname()));
         }
         if (std::ranges::find(takers, &command) != takers.end()) {
             set_if_unset(*command.get_option(name), item.inputs, path);
@@ -152,6 +158,8 @@ Command* parse_command_line(int argc, const char* const* argv, const std::vector
     } catch (const CLI::Success& request) {
         program.exit(request);
         return nullptr;
+    } catch (const CLI::ExtrasError&) {
+        fail<UsageError>("\"{}\" is not a command or an option here", name_alone(program.remaining(true).at(0)));
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }

@@ -29,6 +29,11 @@ public:
         }
         const DocumentOptions documents = m_documents.document_options();
         const IndexNames names(m_index);
+        for (std::error_code ignored; const std::string& file : m_files) {
+            if (std::filesystem::equivalent(file, m_output, ignored)) {
+                fail<UsageError>("{} is both input and output", file);
+            }
+        }
         const auto inputs = InputFile::open_all(m_files);
         OutputFile output(m_output, m_overwrite ? OutputFile::Existing::overwrite : OutputFile::Existing::refuse);
         ProgressDisplay progress;

@@ -123,7 +123,7 @@ TEST_F(ServerDocuments, AMappingFileNamesKeysAndReplacesTheTemplates) {
     const Json mapped = tag_fields();
     EXPECT_TRUE(mapped.contains("unused"));
     EXPECT_EQ(mapped.at("name").value("ignore_above", 0), 99);
-    EXPECT_FALSE(mapped.at("name").contains("fields"));
+    EXPECT_FALSE(mapped.at("name").contains("/fields/analyzed"_json_pointer));
     EXPECT_EQ(fields().at("shape").at("type"), "geo_shape");
     EXPECT_THAT(call_cluster("GET", "/" + alias("way") + "/_settings").dump(), testing::HasSubstr("12345"));
 }

@@ -150,6 +150,25 @@ TEST_F(ServerLifeCycle, ARunSparesALoadThatIsStillRunning) {
     EXPECT_EQ(indices(), indices_behind(alias()));
 }
 
+TEST_F(ServerLifeCycle, ALoadThatPublishesWhileAnotherLooksForOrphansIsKept) {
+    GatedProxy gate;
+    Process first(Args{OSMDEX_BINARY} +
+                  import_args(dir().write("first.opl", numbered_nodes(3)), {"--url", gate.url()}));
+    ASSERT_TRUE(gate.wait_for_bulks());
+    std::once_flag once;
+    const MockServer late([&](const Request& request) {
+        if (request.target.starts_with("/_mapping")) {
+            std::call_once(once, [&] {
+                gate.open();
+                EXPECT_TRUE(succeeded(first.wait()));
+            });
+        }
+        return pass_on(request);
+    });
+    EXPECT_TRUE(failed(import_opl(numbered_nodes(5), {"--url", late.url()}), 1, {"--replace"}));
+    EXPECT_EQ(count(), 3);
+}
+
 TEST_F(ServerLifeCycle, IndicesThatOnlyLookLikeItsOwnAreKept) {
     const std::string lookalike = *load_old().begin() + "0";
     call_cluster("PUT", "/" + lookalike, Json::object());

@@ -27,6 +27,12 @@ public:
     using Error::Error;
 };
 
+/// Work that is declined before any of it is done, for a reason that only the user can remove.
+class Refusal : public Error {
+public:
+    using Error::Error;
+};
+
 template <typename Kind = Error, typename... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
     throw Kind(fmt::format(format, std::forward<Args>(args)...));

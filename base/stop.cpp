@@ -23,6 +23,10 @@ void stop_on_signals() {
     std::signal(SIGXFSZ, SIG_IGN); // a write past the limit then fails with a message
 }
 
+void request_stop() {
+    stop_signalled = true;
+}
+
 bool stop_requested() {
     return stop_signalled;
 }

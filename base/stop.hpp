@@ -14,6 +14,8 @@ public:
 /// Makes SIGINT, SIGTERM and SIGHUP ask all work to stop. A second one ends the process at once.
 void stop_on_signals();
 
+void request_stop();
+
 bool stop_requested();
 
 void throw_if_stopped();

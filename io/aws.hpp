@@ -1,13 +1,30 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "io/http.hpp"
+
+#include <mutex>
 
 namespace osmdex {
 
-/// Signs requests with AWS Signature Version 4, using the credentials in the usual AWS_* variables.
+struct AwsCredentials {
+    Login key;
+    std::string session_token;
+    std::optional<Time> expires;
+};
+
+/// A setting of the current profile in the AWS credentials or config file.
+std::optional<std::string> aws_profile_setting(const std::string& name);
+
+/// From the AWS_* variables, or else the profile's keys or its `credential_process`.
+std::optional<AwsCredentials> find_aws_credentials();
+
+/// Signs requests with AWS Signature Version 4. Threads may share one.
 class AwsSigner {
 public:
-    AwsSigner(const std::string& region, const std::string& service);
+    /// Throws if there are no credentials.
+    AwsSigner(const std::string& region, const std::string& service,
+              std::optional<AwsCredentials> credentials = find_aws_credentials());
 
     /// Call last, with the body as it will be sent. libcurl 7.88 signs the URL as it stands, so the query must be
     /// sorted and percent-encoded already.
@@ -15,8 +32,9 @@ public:
 
 private:
     std::string m_scope;
-    Login m_key;
-    std::string m_session_token;
+    std::mutex m_mutex;
+    AwsCredentials m_credentials;
+    Time m_read_at = now();
 };
 
 } // namespace osmdex

@@ -37,7 +37,9 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
         return open_xml(file);
     }
     if (looks_like_opl(text)) {
-        return open_opl(file);
+        auto reader = open_opl(file);
+        reader->header.may_be_changes = true;
+        return reader;
     }
     if (text.starts_with('{')) {
         fail("this is JSON, not an OSM file; from Overpass, ask for [out:xml]");

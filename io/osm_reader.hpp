@@ -13,6 +13,7 @@ struct FileHeader {
     enum class Content { snapshot, history, changes };
 
     Content content = Content::snapshot;
+    bool may_be_changes = false; ///< the format has no way to say
     std::string feed_url;
     std::optional<int64_t> sequence;
     std::optional<Time> timestamp;

@@ -17,6 +17,9 @@ public:
 
     void write(std::string_view bytes) const { m_file.write(bytes); }
 
+    /// Waits until the bytes are on the disk.
+    void sync() const { m_file.sync(); }
+
     /// Gives the file its name. Without this call it is removed.
     void commit();
 

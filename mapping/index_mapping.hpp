@@ -13,7 +13,8 @@ namespace osmdex {
 class IndexMapping {
 public:
     /// The default, with `overrides` merged over it. `source` names them in errors.
-    explicit IndexMapping(const Json& overrides = Json::object(), std::string_view source = "the mapping");
+    IndexMapping(const Json& overrides, std::string_view source);
+    IndexMapping() : IndexMapping(Json::object(), "the default mapping") {}
 
     static IndexMapping from_file(const Path& path);
 

@@ -248,7 +248,7 @@ private:
 
 } // namespace
 
-std::vector<Block> encode_blocks(std::span<const Object> sorted) {
+std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remainder) {
     std::vector<Block> blocks;
     BlockEncoder encoder;
     size_t first = 0;
@@ -257,7 +257,8 @@ std::vector<Block> encode_blocks(std::span<const Object> sorted) {
         encoder.add(object);
         const size_t count = i + 1 - first;
         const bool type_ends = i + 1 == sorted.size() || sorted[i + 1].type != object.type;
-        const bool full = encoder.size() >= block_bytes || count >= block_versions;
+        const bool few_left = remainder == Remainder::join && sorted.size() - i < count / 2;
+        const bool full = (encoder.size() >= block_bytes || count >= block_versions) && !few_left;
         if (type_ends || (full && sorted[i + 1].id != object.id)) {
             blocks.push_back(
                 {object.type, sorted[first].id, object.id, static_cast<uint32_t>(count), encoder.finish()});

@@ -16,8 +16,14 @@ struct Block {
     std::string bytes;
 };
 
+/// What becomes of a last block that would be under half full.
+enum class Remainder {
+    apart,
+    join, ///< for a block that was edited, which would otherwise shed a crumb each time that it grows
+};
+
 /// Packs objects, sorted by type and id, into blocks of a few kilobytes. Throws on text that is not UTF-8.
-std::vector<Block> encode_blocks(std::span<const Object> sorted);
+std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remainder = Remainder::apart);
 
 /// Appends a block's objects to `buffer`. Throws on damaged bytes.
 void decode_block(Type type, std::string_view bytes, ObjectBuffer& buffer);

@@ -1,5 +1,7 @@
 #include "osm/object.hpp"
 
+#include "base/strings.hpp"
+
 #include <bit>
 #include <cmath>
 
@@ -12,6 +14,12 @@ std::optional<Type> parse_type(std::string_view name) {
 
 std::string to_string(ObjectId object) {
     return fmt::format("{}/{}", name_of(object.type), object.id);
+}
+
+std::optional<ObjectId> parse_object_id(std::string_view text) {
+    const auto type = parse_type(text.substr(0, text.find('/')));
+    const auto id = parse_number<Id>(text.substr(text.find('/') + 1));
+    return type && id ? std::optional(ObjectId{*type, *id}) : std::nullopt;
 }
 
 Location Location::from_degrees(double lon, double lat) {

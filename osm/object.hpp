@@ -46,6 +46,8 @@ struct ObjectId {
 /// As `way/42`.
 std::string to_string(ObjectId object);
 
+std::optional<ObjectId> parse_object_id(std::string_view text);
+
 /// Longitude and latitude in OSM's own unit of 1e-7 degrees.
 struct Location {
     static constexpr int32_t per_degree = 10'000'000;
@@ -126,6 +128,9 @@ struct Object {
     ObjectId object_id() const { return {type, id}; }
     bool visible() const { return state == State::visible; }
 
+    /// Roughly the memory that its lists and their text take.
+    size_t payload_bytes() const { return 2 * tags.size_bytes() + nodes.size_bytes() + members.size_bytes(); }
+
     std::optional<std::string_view> tag(std::string_view key) const {
         const auto found = std::ranges::find(tags, key, &Tag::key);
         return found == tags.end() ? std::nullopt : std::optional(found->value);
@@ -134,6 +139,13 @@ struct Object {
 
 /// All known versions of one object, oldest first.
 using Versions = std::span<const Object>;
+
+/// Whether the object counts in its own right: a node that never had a tag only shapes others.
+inline bool is_entity(Versions versions) {
+    return std::ranges::any_of(versions, [](const Object& version) {
+        return version.visible() && (version.type != Type::node || !version.tags.empty());
+    });
+}
 
 /// Calls `visit` with the Versions of each object in a sorted list.
 template <typename Visit>

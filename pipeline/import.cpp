@@ -13,6 +13,11 @@ constexpr uint64_t most_rejections_named = 20;
 
 } // namespace
 
+void log_outline(const IndexNames& names, const Rejection& refusal) {
+    log::warning("{} {} is indexed as its outline, as the server refused it: {}", names.part_of(refusal.index),
+                 refusal.id, refusal.reason);
+}
+
 LoadResult fill_indices(const Dataset& data, const DocumentOptions& documents, IndexLoad& load, const BulkOptions& bulk,
                         Progress& progress) {
     const Features features(data, documents.selection, progress);
@@ -36,12 +41,10 @@ LoadResult fill_indices(const Dataset& data, const DocumentOptions& documents, I
     };
     PerType<Tally> outlines;
     const auto outlined = [&](const Rejection& rejection, std::string_view document) {
-        const std::string_view part = load.names().part_of(rejection.index);
-        log::warning("{} {} is indexed as its outline, as the server refused it: {}", part, rejection.id,
-                     rejection.reason);
+        log_outline(load.names(), rejection);
         const Issue before = *std::ranges::find(all_issues, Json::parse(document).value("shapeIssue", ""),
                                                 [](Issue issue) { return name_of(issue); });
-        Tally& tally = outlines[*parse_type(part)];
+        Tally& tally = outlines[*parse_type(load.names().part_of(rejection.index))];
         --tally.with(before); // wraps, and comes right when it is added to the whole
         ++tally.with(std::max(before, Issue::outline));
     };

@@ -12,6 +12,8 @@ struct LoadResult {
     KeyCounts key_counts;
 };
 
+void log_outline(const IndexNames& names, const Rejection& refusal);
+
 /// Fills a load's indices with the latest state of `data`, and checks the server's counts. The caller publishes it.
 LoadResult fill_indices(const Dataset& data, const DocumentOptions& documents, IndexLoad& load, const BulkOptions& bulk,
                         Progress& progress);

@@ -35,6 +35,23 @@ void ClusterArguments::declare_bulk(Options& options) {
                    "Compress bulk requests [auto: unless the server is on this machine]");
 }
 
+void ClusterArguments::default_to(const std::optional<IndexBinding>& remembered) {
+    if (!remembered) {
+        return;
+    }
+    index = index.empty() ? remembered->name : index;
+    if (!urls.empty()) {
+        return; // the rest belongs to the remembered servers
+    }
+    urls = remembered->urls;
+    m_options.ca_cert = m_options.ca_cert.empty() ? remembered->ca_cert : m_options.ca_cert;
+    if (m_user.empty() && m_options.aws_region.empty() && !read_secret(m_api_key_file, "OSMDEX_API_KEY")) {
+        m_user = read_secret(m_password_file, "OSMDEX_PASSWORD") ? remembered->user : "";
+        m_options.aws_region = remembered->aws_region;
+        m_options.aws_service = remembered->aws_service;
+    }
+}
+
 ClusterOptions ClusterArguments::cluster_options() const {
     ClusterOptions options = m_options;
     for (const std::string& list : urls.empty() ? std::vector<std::string>{"http://localhost:9200"} : urls) {

@@ -2,6 +2,7 @@
 
 #include "indexer/bulk_loader.hpp"
 #include "indexer/index_names.hpp"
+#include "pipeline/settings.hpp"
 #include "src/command_line.hpp"
 
 namespace osmdex {
@@ -11,6 +12,12 @@ struct ClusterArguments {
     void declare(Options& options);
     /// For the commands that write documents.
     void declare_bulk(Options& options);
+
+    /// Takes what was not given from what a store remembers.
+    void default_to(const std::optional<IndexBinding>& remembered);
+
+    Duration timeout() const { return m_options.timeout; }
+    Duration retry_for() const { return m_options.retry_for; }
 
     /// Reads the secrets, and checks that the options fit together.
     ClusterOptions cluster_options() const;

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/log.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
 
@@ -33,6 +34,12 @@ struct CommonOptions {
         options.group("General");
         options.text("--config", "FILE", config, "Read options from lines such as `index = osm`");
         options.integer("--threads", threads, 1, 4096, "Use at most this many cores [all]");
+        options.value("--memory", "SIZE", "The heap for sorting, caches and batches; the rest goes to disk [2GB]",
+                      [](const std::string& text) {
+                          if ((memory_budget() = parse_size(text)) < parse_size("16MB")) {
+                              fail<UsageError>("it must be at least 16MB");
+                          }
+                      });
         options.choice(
             "--log-level", level,
             {{"debug", Level::debug}, {"info", Level::info}, {"warning", Level::warning}, {"error", Level::error}},
@@ -91,6 +98,13 @@ void apply_config(const std::string& path, CLI::App& program, CLI::App& command)
 
 void Options::flag(const std::string& name, bool& target, const std::string& help) {
     m_command->add_flag(name, target, help)->group(m_group);
+}
+
+void Options::flag(const std::string& name, std::optional<bool>& target, const std::string& help) {
+    m_command
+        ->add_flag_function(
+            name, [&target](int64_t count) { target = count > 0; }, help)
+        ->group(m_group);
 }
 
 void Options::value(const std::string& name, const std::string& placeholder, const std::string& help,

@@ -25,6 +25,9 @@ public:
 
     void flag(const std::string& name, bool& target, const std::string& help);
 
+    /// A flag that can also be turned off, with `--name=false`.
+    void flag(const std::string& name, std::optional<bool>& target, const std::string& help);
+
     /// `take` gets the value, and throws UsageError if it is bad.
     void value(const std::string& name, const std::string& placeholder, const std::string& help,
                const std::function<void(const std::string&)>& take);

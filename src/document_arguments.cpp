@@ -9,10 +9,15 @@ void DocumentArguments::declare(Options& options) {
     options.text("--mapping", "FILE", m_mapping_file, "Index settings and mappings to merge over the defaults");
 }
 
-DocumentOptions DocumentArguments::document_options() const {
-    return {{m_skip_untagged},
-            m_metadata ? Metadata::include : Metadata::omit,
-            m_mapping_file.empty() ? IndexMapping() : IndexMapping::from_file(m_mapping_file)};
+DocumentOptions DocumentArguments::over(DocumentOptions defaults) const {
+    defaults.selection.skip_untagged = m_skip_untagged.value_or(defaults.selection.skip_untagged);
+    if (m_metadata) {
+        defaults.metadata = *m_metadata ? Metadata::include : Metadata::omit;
+    }
+    if (!m_mapping_file.empty()) {
+        defaults.mapping = IndexMapping::from_file(m_mapping_file);
+    }
+    return defaults;
 }
 
 } // namespace osmdex

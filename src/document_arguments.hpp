@@ -10,11 +10,12 @@ class DocumentArguments {
 public:
     void declare(Options& options);
 
-    DocumentOptions document_options() const;
+    /// `defaults`, with the options that were given.
+    DocumentOptions over(DocumentOptions defaults) const;
 
 private:
-    bool m_skip_untagged = false;
-    bool m_metadata = false;
+    std::optional<bool> m_skip_untagged;
+    std::optional<bool> m_metadata;
     std::string m_mapping_file;
 };
 

@@ -27,7 +27,7 @@ public:
         if (m_files.empty()) {
             fail<UsageError>("name a file to export");
         }
-        const DocumentOptions documents = m_documents.document_options();
+        const DocumentOptions documents = m_documents.over({});
         const IndexNames names(m_index);
         for (std::error_code ignored; const std::string& file : m_files) {
             if (std::filesystem::equivalent(file, m_output, ignored)) {

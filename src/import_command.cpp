@@ -1,11 +1,12 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "io/sorted_input.hpp"
-#include "pipeline/import.hpp"
+#include "pipeline/index_sync.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/document_arguments.hpp"
 #include "src/report.hpp"
+#include "src/store_arguments.hpp"
+#include "store/builder.hpp"
 
 namespace osmdex {
 namespace {
@@ -13,48 +14,122 @@ namespace {
 class ImportCommand : public Command {
 public:
     void declare(Options& options) override {
-        options.list("FILE", "", m_files, "OSM files (PBF, XML, o5m, OPL), http(s) URLs, or - for standard input");
-        options.flag("--replace", m_load.replace, "Replace an index of the same name, once the new one is complete");
-        options.flag("--force", m_load.force, "Replace it even with under half as many documents");
+        options.list("FILE", "", m_files,
+                     "OSM files (PBF, XML, o5m, OPL), http(s) URLs, or - for standard input; "
+                     "with none, the index is rebuilt from --store");
+        options.flag("--replace", m_load.replace,
+                     "Replace an index or store that exists, once the new one is complete");
+        options.flag("--force", m_load.force, "Replace an index even with under half as many documents");
         options.integer("--shards", m_load.shards, 1, 1024, "Shards for each index [by the size of the input]");
         options.integer("--replicas", m_load.replicas, 0, 1024, "Replicas of each shard [1 if there is a second node]");
         m_documents.declare(options);
+        m_store.declare(options, "Also fill a store here, so that `osmdex update` can follow the map");
+        options.flag("--no-index", m_no_index, "Make the store alone");
+        m_store.declare_settings(options);
         m_cluster.declare(options);
         m_cluster.declare_bulk(options);
     }
 
     void run() override {
-        if (m_files.empty()) {
+        if (m_store.folder.empty() && (m_no_index || m_store.changes_settings())) {
+            fail<UsageError>("--no-index, --region and --keep-history need --store");
+        }
+        if (!m_files.empty()) {
+            import_files();
+        } else if (!m_store.folder.empty() && !m_no_index) {
+            rebuild_index();
+        } else {
             fail<UsageError>("name a file to import");
         }
-        const DocumentOptions documents = m_documents.document_options();
-        const IndexNames names = m_cluster.names();
-        Cluster cluster(m_cluster.cluster_options());
-        ProgressDisplay progress;
-        // Both are checked before the reading, which can take long.
-        const auto inputs = InputFile::open_all(m_files);
-        IndexLoad load(cluster, names, m_load);
-
-        const SortedInput data(inputs, progress);
-        const LoadResult result = fill_indices(data, documents, load, m_cluster.bulk, progress);
-        load.publish();
-        progress.close();
-        print_summary(result.tallies, "indexed");
-        log::info("\"{}\" is live at {} after {}; {} of {} keys have a field", names.name(), cluster.name(),
-                  progress.elapsed(), result.fields.size(), std::max(result.key_counts.size(), result.fields.size()));
     }
 
 private:
+    void import_files() const {
+        const DocumentOptions documents = m_documents.over({});
+        const IndexNames names = m_cluster.names();
+        Cluster cluster(m_cluster.cluster_options());
+        ProgressDisplay progress;
+        // All that can refuse the job does so before the reading, which can take long.
+        const auto inputs = InputFile::open_all(m_files);
+        std::optional<StoreBuilder> store;
+        if (!m_store.folder.empty()) {
+            store.emplace(m_store.folder, m_load.replace);
+        }
+        std::optional<IndexLoad> load;
+        if (!m_no_index) {
+            load.emplace(cluster, names, m_load);
+        }
+
+        const SortedInput data(inputs, progress);
+        const StoreState state = store ? store->fill(data, m_store.keep_history, progress) : StoreState{};
+        const LoadResult result = load ? fill_indices(data, documents, *load, m_cluster.bulk, progress) : LoadResult{};
+        if (store) {
+            store->finish(
+                [&](Transaction& transaction) { remember(transaction, documents, load ? &*load : nullptr, result); });
+        }
+        if (load) {
+            load->publish();
+        }
+        if (store) {
+            store->publish();
+        }
+        progress.close();
+        if (load) {
+            report(*load, result, progress);
+        }
+        if (store) {
+            log::info("the store in {} holds {} nodes, {} ways and {} relations{}", m_store.folder, state.objects[0],
+                      state.objects[1], state.objects[2],
+                      state.data_time > 0 ? ", as of " + format_time(state.data_time) : "");
+        }
+    }
+
+    void rebuild_index() {
+        const Store store(m_store.folder, Access::write);
+        const Snapshot snapshot(store);
+        const DocumentOptions documents = m_documents.over(read_document_options(snapshot));
+        m_cluster.default_to(IndexBinding::read(snapshot));
+        Cluster cluster(m_cluster.cluster_options());
+        ProgressDisplay progress;
+        IndexLoad load(cluster, m_cluster.names(), m_load);
+        const LoadResult result = fill_indices(snapshot, documents, load, m_cluster.bulk, progress);
+        // Inside the transaction, so that the store stays as it was if the aliases do.
+        store.write([&](Transaction& transaction) {
+            remember(transaction, documents, &load, result);
+            load.publish();
+        });
+        progress.close();
+        report(load, result, progress);
+    }
+
+    void remember(Transaction& transaction, const DocumentOptions& documents, const IndexLoad* load,
+                  const LoadResult& result) const {
+        write_document_options(transaction, documents);
+        m_store.write_settings(transaction);
+        if (load != nullptr) {
+            bind_index(transaction, *load, result);
+        }
+    }
+
+    static void report(const IndexLoad& load, const LoadResult& result, const ProgressDisplay& progress) {
+        print_summary(result.tallies, "indexed");
+        log::info("\"{}\" is live at {} after {}; {} of {} keys have a field", load.names().name(),
+                  load.cluster().name(), progress.elapsed(), result.fields.size(),
+                  std::max(result.key_counts.size(), result.fields.size()));
+    }
+
     std::vector<std::string> m_files;
     LoadOptions m_load;
+    bool m_no_index = false;
     DocumentArguments m_documents;
+    StoreArguments m_store;
     ClusterArguments m_cluster;
 };
 
 } // namespace
 
 CommandEntry import_command() {
-    return {"import", "Load OSM files into a cluster", std::make_unique<ImportCommand>()};
+    return {"import", "Load OSM files into a cluster and a store", std::make_unique<ImportCommand>()};
 }
 
 } // namespace osmdex

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "geometry/shape.hpp"
+
+#include <memory>
+
+namespace osmdex {
+
+/// A place that a user names: a box, or any GeoJSON. Its border counts as inside. Each thread uses its own copy.
+class Region {
+public:
+    explicit Region(Shape shape);
+    Region(const Region& other);
+    Region& operator=(const Region& other);
+    ~Region();
+
+    /// From `W,S,E,N`. It crosses the antimeridian if W is east of E. Throws UsageError.
+    static Region from_box(std::string_view text);
+
+    /// The union of all in a geometry, a feature or a collection, in either winding. `source` names it in errors.
+    static Region from_geojson(const Json& geojson, std::string_view source);
+
+    const Shape& shape() const { return m_shape; }
+    const Box& box() const { return m_box; }
+
+    bool contains(Location point) const;
+    bool intersects(const Shape& shape) const;
+    bool covers(const Shape& shape) const;
+
+    /// The part of `shape` that lies inside, which may be of a lower dimension, or empty.
+    Shape clip(const Shape& shape) const;
+
+private:
+    struct Prepared;
+    const Prepared& prepared() const;
+    bool covers_box(const Box& box) const { return m_is_box && m_box.contains(box.min) && m_box.contains(box.max); }
+
+    Shape m_shape;
+    Box m_box;
+    bool m_is_box = false;
+    mutable std::unique_ptr<Prepared> m_prepared;
+};
+
+/// Reads a GeoJSON geometry as it stands, with type names in any case. Throws Error.
+Shape read_geometry(const Json& geometry);
+
+} // namespace osmdex

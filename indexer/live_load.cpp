@@ -1,0 +1,49 @@
+#include "indexer/live_load.hpp"
+
+#include "base/error.hpp"
+#include "osm/object.hpp"
+
+namespace osmdex {
+
+void LiveLoad::require_serving(const Path& store) {
+    size_t serving = 0;
+    bool name_is_taken = false;
+    m_indices.clear();
+    for (const IndexEntry& entry : list_indices(m_cluster, m_names)) {
+        const bool serves = entry.aliases.contains(m_names.name());
+        if (entry.load == m_id) {
+            m_indices += (m_indices.empty() ? "" : ",") + entry.name;
+            serving += serves ? 1 : 0;
+        } else {
+            name_is_taken = name_is_taken || serves;
+        }
+    }
+    if (serving != all_types.size()) {
+        fail("the index \"{}\" at {} {}; to rebuild it from the store, run `osmdex import --store {}{}`",
+             m_names.name(), m_cluster.name(), name_is_taken ? "was replaced by another import" : "is gone",
+             store.string(), name_is_taken || serving > 0 ? " --replace" : "");
+    }
+}
+
+void LiveLoad::add_fields(const Json& mapping) {
+    m_cluster.call({.method = "PUT", .path = "/_mapping", .query = {{"index", m_indices}}, .body = mapping.dump()},
+                   "add fields");
+}
+
+void LiveLoad::write_action(std::string_view part, std::string_view id, uint32_t commit, std::string_view document,
+                            Text& out) const {
+    // An import's documents have the server's own versions: 1, or a few more after retries.
+    const uint64_t version = (uint64_t{commit} + 1) << 16U;
+    out << (document.empty() ? R"({"delete":{"_index":")" : R"({"index":{"_index":")")
+        << m_names.write_alias(part, m_id) << R"(","_id":")" << id << R"(","version":)" << version
+        << ",\"version_type\":\"external_gte\"}}\n";
+    if (!document.empty()) {
+        out << document << '\n';
+    }
+}
+
+void LiveLoad::refresh() {
+    m_cluster.call({"POST", "/_refresh", {{"index", m_indices}}}, "refresh the indices");
+}
+
+} // namespace osmdex

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "indexer/catalog.hpp"
+
+namespace osmdex {
+
+/// A published load that updates write to.
+class LiveLoad {
+public:
+    LiveLoad(Cluster& cluster, IndexNames names, std::string id)
+        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)) {}
+
+    const IndexNames& names() const { return m_names; }
+
+    /// Throws if its indices are gone or replaced, and says how to rebuild them from `store`.
+    void require_serving(const Path& store);
+
+    /// Adds the same fields to each of its indices.
+    void add_fields(const Json& mapping);
+
+    /// Writes the bulk action that sets a document, or deletes it if `document` is empty. The commit is its version,
+    /// so a request that arrives late cannot undo a later one.
+    void write_action(std::string_view part, std::string_view id, uint32_t commit, std::string_view document,
+                      Text& out) const;
+
+    void refresh();
+
+private:
+    Cluster& m_cluster;
+    IndexNames m_names;
+    std::string m_id;
+    std::string m_indices; ///< with commas between
+};
+
+} // namespace osmdex

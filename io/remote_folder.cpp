@@ -1,0 +1,127 @@
+#include "io/remote_folder.hpp"
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+
+#include <fcntl.h>
+
+#include <span>
+
+namespace osmdex {
+namespace {
+
+/// The first that is set of some variables and then a profile setting, as the AWS tools take them.
+std::optional<std::string> aws_setting(std::initializer_list<const char*> variables, const std::string& in_profile) {
+    for (const char* variable : variables) {
+        if (auto value = environment(variable)) {
+            return value;
+        }
+    }
+    return aws_profile_setting(in_profile);
+}
+
+std::string bucket_url(const std::string& bucket, const std::string& region) {
+    if (bucket.empty() || bucket.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") != std::string::npos) {
+        fail<UsageError>("\"{}\" is not the name of a bucket", bucket.substr(bucket.rfind('@') + 1));
+    }
+    if (const auto endpoint = aws_setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, "endpoint_url")) {
+        return Url(*endpoint).address + "/" + bucket;
+    }
+    const std::string host = fmt::format("s3.{}.amazonaws.com{}", region, region.starts_with("cn-") ? ".cn" : "");
+    // Amazon's certificate does not cover a bucket whose name has dots.
+    return bucket.find('.') == std::string::npos ? fmt::format("https://{}.{}", bucket, host)
+                                                 : fmt::format("https://{}/{}", host, bucket);
+}
+
+std::string element_text(const std::string& xml, const std::string& name) {
+    const size_t start = xml.find("<" + name + ">");
+    const std::string rest = start == std::string::npos ? "" : xml.substr(start + name.size() + 2, 200);
+    return rest.substr(0, rest.find('<'));
+}
+
+} // namespace
+
+RemoteFolder::RemoteFolder(const std::string& location, Duration timeout) : m_timeout(timeout) {
+    if (is_http_url(location)) {
+        const Url url(location);
+        m_name = m_base = url.shown();
+        m_query = url.address.substr(m_base.size());
+        m_login = url.login;
+        return;
+    }
+    const std::string region = aws_setting({"AWS_REGION", "AWS_DEFAULT_REGION"}, "region").value_or("us-east-1");
+    const auto steps = split(std::string_view(location).substr(5), '/');
+    m_name = "s3://" + std::string(steps[0]);
+    m_base = bucket_url(std::string(steps[0]), region);
+    for (const std::string_view step : std::span(steps).subspan(1)) {
+        if (!step.empty()) {
+            m_name.append("/").append(step);
+            m_base += "/" + url_encode(step);
+        }
+    }
+    if (auto credentials = find_aws_credentials()) {
+        m_signer.emplace(region, "s3", std::move(credentials));
+    }
+}
+
+HttpReply RemoteFolder::send(HttpRequest request) {
+    request.url = m_base + "/" + request.url + m_query;
+    request.timeout = m_timeout;
+    request.login = m_login; // libcurl keeps it from other hosts
+    request.follow_redirects = !m_signer && request.method == "GET";
+    if (m_name.starts_with("s3://")) {
+        request.ca_cert = environment("AWS_CA_BUNDLE").value_or("");
+    }
+    if (m_signer) {
+        m_signer->sign(request);
+    }
+    return m_http.send(request);
+}
+
+std::string RemoteFolder::reason_of(const HttpReply& reply) {
+    std::string reason = reply.describe();
+    if (const std::string code = element_text(reply.body, "Code"); !code.empty()) {
+        reason += fmt::format(" ({}: {})", code, element_text(reply.body, "Message"));
+    }
+    if (const auto region = reply.headers.find("x-amz-bucket-region"); region != reply.headers.end()) {
+        reason += fmt::format("; the bucket needs AWS_REGION={}", region->second);
+    }
+    return reason;
+}
+
+FileTree::FileTree(const std::string& location, Duration timeout) {
+    if (RemoteFolder::is_remote(location)) {
+        m_name = m_remote.emplace(location, timeout).name();
+    } else if (location.find("://") != std::string::npos && !location.starts_with("file://")) {
+        fail<UsageError>("{}:// is not supported; give an http(s) or s3:// URL, or a folder",
+                         location.substr(0, location.find("://")));
+    } else {
+        const Path folder = std::filesystem::absolute(location.substr(location.starts_with("file://") ? 7 : 0));
+        m_name = (folder / "x").lexically_normal().parent_path();
+    }
+}
+
+std::optional<InputFile> FileTree::fetch(const std::string& path, uint64_t size_limit) {
+    const std::string name = m_name + "/" + path;
+    if (!m_remote) {
+        return std::filesystem::exists(name) ? std::optional(InputFile{name, File(name, O_RDONLY)}) : std::nullopt;
+    }
+    File copy = File::temporary();
+    HttpRequest request;
+    request.url = path;
+    request.reply_limit = size_limit;
+    request.on_data = [&](std::string_view bytes) { copy.write(bytes); };
+    const HttpReply reply = m_remote->send(request);
+    if (reply.ok()) {
+        return InputFile{name, std::move(copy)};
+    }
+    if (reply.status == 404 || reply.status == 410) {
+        return std::nullopt;
+    }
+    if (reply.transient()) {
+        fail<Outage>("cannot fetch {}: {}", name, RemoteFolder::reason_of(reply));
+    }
+    fail("cannot fetch {}: {}", name, RemoteFolder::reason_of(reply));
+}
+
+} // namespace osmdex

@@ -1,0 +1,73 @@
+#include "osm/object_cache.hpp"
+
+#include "base/memory.hpp"
+
+namespace osmdex {
+namespace {
+
+template <typename Blocks>
+auto find_covering(const Blocks& blocks, Id id) -> const typename Blocks::mapped_type* {
+    const auto found = blocks.lower_bound(id);
+    return found != blocks.end() && found->second->first <= id ? &found->second : nullptr;
+}
+
+} // namespace
+
+std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id id) {
+    std::unique_lock lock(m_mutex);
+    if (const auto* cached = find_covering(m_blocks[type], id)) {
+        return *cached;
+    }
+    lock.unlock();
+    // Past the last block lies one more, with nothing in it.
+    const std::optional<Id> last = m_data.find_block(type, id);
+    const Id key = last.value_or(std::numeric_limits<Id>::max());
+    lock.lock();
+    if (const auto cached = m_blocks[type].find(key); cached != m_blocks[type].end()) {
+        return cached->second;
+    }
+    lock.unlock();
+
+    auto entry = std::make_shared<Entry>(Entry{id, key, {}});
+    size_t bytes = 0;
+    if (last) {
+        m_data.read_block(type, *last, entry->buffer);
+        entry->first = std::min(id, entry->buffer.objects.front().id);
+        for (const Object& object : entry->buffer.objects) {
+            bytes += sizeof(Object) + object.payload_bytes();
+        }
+    }
+    lock.lock();
+    // Starting afresh is as good as any finer rule here, since work moves on through the ids.
+    if ((m_bytes += bytes) > memory_budget() / 4) {
+        m_blocks = {};
+        m_bytes = bytes;
+    }
+    return m_blocks[type].emplace(key, std::move(entry)).first->second;
+}
+
+const ObjectFinder::Entry& ObjectFinder::block_for(Type type, Id id) {
+    const Entry*& recent = m_recent[type];
+    if (recent == nullptr || id < recent->first || id > recent->last) {
+        const auto* held = find_covering(m_held[type], id);
+        if (held == nullptr) {
+            auto block = m_cache->block_for(type, id);
+            held = &m_held[type].emplace(block->last, block).first->second;
+        }
+        recent = held->get();
+    }
+    return *recent;
+}
+
+Versions ObjectFinder::versions(ObjectId object) {
+    const auto objects = block_of(object);
+    const auto first = std::ranges::lower_bound(objects, object.id, {}, &Object::id);
+    return {first, std::find_if(first, objects.end(), [&](const Object& other) { return other.id != object.id; })};
+}
+
+void ObjectFinder::release() {
+    m_held = {};
+    m_recent = {};
+}
+
+} // namespace osmdex

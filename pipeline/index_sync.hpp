@@ -1,0 +1,53 @@
+#pragma once
+
+#include "indexer/bulk_loader.hpp"
+#include "indexer/live_load.hpp"
+#include "pipeline/import.hpp"
+#include "pipeline/settings.hpp"
+#include "replication/follower.hpp"
+#include "store/changes.hpp"
+
+namespace osmdex {
+
+/// Records that the load holds exactly the store's present state, so that updates go on from there.
+void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResult& loaded);
+
+/// The documents that the server rejected for good, as `way/42`, with its reasons.
+std::map<std::string, Json> read_failed_documents(const Transaction& transaction);
+
+/// Keeps a load's documents equal to the store's latest state.
+class IndexSync : public Output {
+public:
+    struct Counts {
+        std::atomic<uint64_t> indexed = 0;
+        std::atomic<uint64_t> deleted = 0;
+        std::atomic<uint64_t> rejected = 0;
+    };
+
+    IndexSync(const Store& store, ClusterOptions cluster, const BulkOptions& bulk, bool retry_failed);
+
+    std::string name() const override { return "index"; }
+    void catch_up() override;
+    void finish() override;
+
+    const Counts& counts() const { return m_counts; }
+
+private:
+    /// Sends the documents that the span changed or, with `all_unsure`, all that it may have.
+    void send(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure);
+    void add_fields(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span);
+
+    const Store& m_store;
+    Cluster m_cluster;
+    BulkOptions m_bulk;
+    DocumentOptions m_documents;
+    TagFields m_fields;
+    LiveLoad m_load;
+    bool m_retry_failed;
+    bool m_fields_unsure = false;
+    /// An attempt that did not finish may have sent any state up to this commit.
+    uint32_t m_unsure_through = 0;
+    Counts m_counts;
+};
+
+} // namespace osmdex

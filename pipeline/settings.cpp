@@ -1,0 +1,54 @@
+#include "pipeline/settings.hpp"
+
+#include "geometry/geojson.hpp"
+
+namespace osmdex {
+
+DocumentOptions read_document_options(const Transaction& transaction) {
+    const Json stored = read_record(transaction, "documents");
+    return {{stored.at("skip_untagged")},
+            stored.at("metadata") ? Metadata::include : Metadata::omit,
+            IndexMapping(stored.at("mapping"), "the store's mapping")};
+}
+
+void write_document_options(Transaction& transaction, const DocumentOptions& options) {
+    write_record(transaction, "documents",
+                 {{"skip_untagged", options.selection.skip_untagged},
+                  {"metadata", options.metadata == Metadata::include},
+                  {"mapping", options.mapping.overrides()}});
+}
+
+std::optional<Region> read_region(const Transaction& transaction) {
+    const Json stored = read_record(transaction, "region");
+    return stored.is_null() ? std::nullopt : std::optional(Region(read_geometry(stored)));
+}
+
+void write_region(Transaction& transaction, const Region& region) {
+    Text geojson;
+    write_geometry(region.shape(), TypeNames::geojson, geojson);
+    write_record(transaction, "region", Json::parse(geojson.view()));
+}
+
+std::optional<IndexBinding> IndexBinding::read(const Transaction& transaction) {
+    const Json stored = read_record(transaction, "index");
+    return stored.is_null() ? std::nullopt : std::optional(stored.get<IndexBinding>());
+}
+
+IndexBinding IndexBinding::to(const std::string& name, const std::string& load, const ClusterOptions& cluster) {
+    const auto& login = cluster.urls[0].login ? cluster.urls[0].login : cluster.login;
+    IndexBinding binding{name,
+                         load,
+                         {},
+                         login ? login->user : "",
+                         cluster.ca_cert.empty() ? "" : std::filesystem::absolute(cluster.ca_cert),
+                         cluster.aws_region,
+                         cluster.aws_service};
+    std::ranges::transform(cluster.urls, std::back_inserter(binding.urls), &Url::shown);
+    return binding;
+}
+
+void IndexBinding::write(Transaction& transaction) const {
+    write_record(transaction, "index", *this);
+}
+
+} // namespace osmdex

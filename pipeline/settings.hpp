@@ -1,0 +1,35 @@
+#pragma once
+
+#include "geometry/region.hpp"
+#include "indexer/cluster.hpp"
+#include "pipeline/documents.hpp"
+#include "store/records.hpp"
+
+/// What a store remembers of its import. The JSON names are part of the stored format; none holds a secret.
+namespace osmdex {
+
+DocumentOptions read_document_options(const Transaction& transaction);
+void write_document_options(Transaction& transaction, const DocumentOptions& options);
+
+std::optional<Region> read_region(const Transaction& transaction);
+void write_region(Transaction& transaction, const Region& region);
+
+/// The load that follows a store, and the way to it.
+struct IndexBinding {
+    std::string name;
+    std::string load;
+    std::vector<std::string> urls;
+    std::string user;
+    std::string ca_cert;
+    std::string aws_region;
+    std::string aws_service;
+
+    /// Nothing for a store without an index.
+    static std::optional<IndexBinding> read(const Transaction& transaction);
+    static IndexBinding to(const std::string& name, const std::string& load, const ClusterOptions& cluster);
+    void write(Transaction& transaction) const;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexBinding, name, load, urls, user, ca_cert, aws_region, aws_service)
+
+} // namespace osmdex

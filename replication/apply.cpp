@@ -1,0 +1,113 @@
+#include "replication/apply.hpp"
+
+#include "base/log.hpp"
+#include "replication/region_filter.hpp"
+
+namespace osmdex {
+namespace {
+
+bool same_content(const Object& a, const Object& b) {
+    return a.location == b.location && std::ranges::equal(a.tags, b.tags) && std::ranges::equal(a.nodes, b.nodes) &&
+           std::ranges::equal(a.members, b.members);
+}
+
+/// What to store for `change`, if it is news. `diff_time` dates a change that brings no time of its own.
+std::optional<Object> next_version(Object change, Versions stored, Time diff_time) {
+    change.time = change.timestamp != 0 ? change.timestamp : static_cast<uint32_t>(diff_time);
+    if (!change.visible()) {
+        change.location = {};
+        change.tags = {};
+        change.nodes = {};
+        change.members = {};
+    }
+    if (stored.empty() || stored.back().state == State::implied) {
+        return change;
+    }
+    const Object& last = stored.back();
+    if (change.version != 0 && change.version < last.version) {
+        return std::nullopt;
+    }
+    // Geofabrik's delete repeats the version, which a later diff may bring back. A file written by hand has none.
+    if (change.version <= last.version) {
+        if (change.state == last.state && (change.version != 0 || same_content(change, last))) {
+            return std::nullopt;
+        }
+        change.version = last.version;
+        change.time = static_cast<uint32_t>(diff_time);
+    }
+    change.time = std::max(change.time, last.time);
+    return change;
+}
+
+/// A feed's order is known, but a loose file may be an old one. Versions alone cannot always tell: an extract
+/// has no trace of what was deleted before it, and Geofabrik's deletes and returns carry no new version.
+bool is_stale(const Diff& diff, StoreEditor& store) {
+    const std::string record = "applied/" + diff.fingerprint;
+    const Json applied = store.records.contains(record) ? store.records[record] : read_record(store.base(), record);
+    if (applied.is_number() && (!diff.state || diff.state->time <= applied.get<Time>())) {
+        return true;
+    }
+    const bool dated_by_edits = diff.newest_edit != 0 && std::ranges::any_of(diff.objects(), &Object::visible);
+    const bool is_old = diff.state ? diff.state->time <= store.state.base_time
+                                   : dated_by_edits && diff.newest_edit < store.state.base_time;
+    return is_old && std::ranges::none_of(diff.objects(), [&](const Object& change) {
+               const Versions stored = store.versions(change.object_id());
+               return !stored.empty() && change.version > stored.back().version;
+           });
+}
+
+} // namespace
+
+ChangeCounts& ChangeCounts::operator+=(const ChangeCounts& other) {
+    diffs += other.diffs;
+    applied += other.applied;
+    known += other.known;
+    outside += other.outside;
+    return *this;
+}
+
+ChangeCounts apply_diff(const Diff& diff, const ApplyOptions& options, StoreEditor& store) {
+    ChangeCounts counts{.diffs = 1};
+    if (!diff.from_feed && is_stale(diff, store)) {
+        log::info("{} was applied before, or is older than the imported data; it changes nothing", diff.name);
+        counts.known = diff.objects().size();
+        return counts;
+    }
+    if (!options.region && covers_far_more(diff, store.extent)) {
+        fail<Refusal>("{} has changes all over the planet, but the store holds an extract; add --region W,S,E,N or "
+                      "--region FILE.geojson to take only your area, or follow the extract's own feed",
+                      diff.name);
+    }
+    if (options.check) {
+        options.check(diff);
+    }
+    store.prefetch(diff.objects());
+    const auto taken = options.region ? select_in_region(diff, *options.region, store) : std::set<ObjectId>{};
+
+    StoreState& state = store.state;
+    const Time diff_time = std::max(diff.state ? diff.state->time : diff.newest_edit, state.data_time);
+    for (const Object& change : diff.objects()) {
+        if (options.region && !taken.contains(change.object_id())) {
+            store.note_outside(change.changeset);
+            ++counts.outside;
+        } else if (const auto version = next_version(change, store.versions(change.object_id()), diff_time)) {
+            store.add(*version);
+            ++counts.applied;
+        } else {
+            ++counts.known;
+        }
+    }
+    if (diff_time > state.data_time) {
+        state.data_time = diff_time;
+        state.time_is_exact = diff.state.has_value();
+    }
+    store.records["applied/" + diff.fingerprint] = diff_time;
+    if (diff.from_feed) {
+        state.sequence = diff.state->sequence;
+        state.sequence_time = diff.state->time;
+    }
+    store.close_commit(diff.from_feed ? diff.state->sequence : StoreState::none);
+    return counts;
+}
+
+} // namespace osmdex

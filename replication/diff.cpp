@@ -1,0 +1,64 @@
+#include "replication/diff.hpp"
+
+#include "base/memory.hpp"
+#include "base/stop.hpp"
+#include "io/digest.hpp"
+#include "osm/block.hpp"
+
+namespace osmdex {
+
+Diff Diff::read(const InputFile& input) {
+    // A day of the planet has about four million changes, which take this much each on their way into the store.
+    constexpr uint64_t bytes_per_change = 400;
+    Diff diff;
+    diff.name = input.name;
+    auto& objects = diff.buffer.objects;
+    naming_file(input.name, [&] {
+        const auto reader = OsmReader::open(input);
+        for (uint64_t bytes = 0; const auto piece = reader->next();) {
+            throw_if_stopped();
+            const size_t known = objects.size();
+            piece(diff.buffer);
+            for (const Object& object : diff.objects().subspan(known)) {
+                bytes += bytes_per_change + object.payload_bytes();
+            }
+            if (bytes > 2 * memory_budget()) {
+                fail("it needs over twice the --memory of {}; raise that, or use smaller diffs",
+                     format_size(memory_budget()));
+            }
+        }
+        if (reader->header.content == FileHeader::Content::snapshot && !reader->header.may_be_changes) {
+            fail("this is a data file, not a change file; load it with `osmdex import`");
+        }
+        // Coordinates on a parent say nothing of when or how its members changed.
+        std::erase_if(objects, [](const Object& object) { return object.state == State::implied; });
+        const auto by_version = [](const Object& a, const Object& b) {
+            return std::tie(a.type, a.id, a.version) < std::tie(b.type, b.id, b.version);
+        };
+        if (!std::ranges::is_sorted(objects, by_version)) {
+            std::ranges::stable_sort(objects, by_version);
+        }
+        std::string digests;
+        for (const Block& block : encode_blocks(objects)) {
+            digests += sha256_hex(block.bytes);
+        }
+        diff.fingerprint = sha256_hex(digests).substr(0, 24);
+    });
+    for (const Object& object : objects) {
+        diff.newest_edit = std::max<Time>(diff.newest_edit, object.timestamp);
+    }
+    return diff;
+}
+
+Diff Diff::read_loose(const std::string& source) {
+    Diff diff = read(InputFile::open(source));
+    const Path path(source);
+    const std::string name = path.filename();
+    if (const Path beside = path.parent_path() / (name.substr(0, name.find('.')) + ".state.txt");
+        is_regular_file(beside)) {
+        diff.state = parse_state(read_text_file(beside));
+    }
+    return diff;
+}
+
+} // namespace osmdex

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "io/remote_folder.hpp"
+
+namespace osmdex {
+
+struct FeedState {
+    int64_t sequence = 0;
+    Time time = 0;
+};
+
+/// Reads a state.txt. Nothing if it lacks a whole sequence number or timestamp.
+std::optional<FeedState> parse_state(std::string_view text);
+
+/// As `006/012/443`.
+std::string sequence_path(int64_t sequence);
+
+/// A replication feed: state.txt, and numbered diffs with a state file each.
+class Feed {
+public:
+    /// Retries what may pass for `patience`, and then throws Outage.
+    Feed(const std::string& location, Duration timeout, Duration patience)
+        : m_files(location, timeout), m_patience(patience) {}
+
+    const std::string& name() const { return m_files.name(); }
+
+    FeedState newest();
+
+    /// Nothing if the feed has no such state file.
+    std::optional<FeedState> state(int64_t sequence);
+
+    /// Throws Outage if it is missing.
+    InputFile diff(int64_t sequence);
+
+    /// The last state from before `time`, or else the feed's first.
+    FeedState last_before(Time time, const FeedState& newest);
+
+    /// Runs `attempt` until it throws no Outage, or patience is spent.
+    void retry(const std::function<void()>& attempt) const;
+
+private:
+    std::optional<std::string> fetch_text(const std::string& path);
+
+    FileTree m_files;
+    Duration m_patience;
+};
+
+} // namespace osmdex

@@ -1,0 +1,110 @@
+#include "replication/follower.hpp"
+
+#include "base/log.hpp"
+#include "base/stop.hpp"
+
+#include <thread>
+
+namespace osmdex {
+
+void Follower::wake() {
+    const std::scoped_lock lock(m_mutex);
+    ++m_wakes;
+    m_changed.notify_all();
+}
+
+std::map<std::string, std::string> Follower::health() const {
+    const std::scoped_lock lock(m_mutex);
+    return m_health;
+}
+
+bool Follower::attempt(const std::string& part, const std::function<void()>& work) {
+    std::string reason;
+    std::exception_ptr fatal;
+    try {
+        work();
+    } catch (const Interrupted&) {
+        return false;
+    } catch (const std::exception& error) {
+        reason = error.what();
+        const bool may_pass = m_interval && dynamic_cast<const Outage*>(&error) != nullptr;
+        fatal = may_pass ? nullptr : std::current_exception();
+    }
+    const std::scoped_lock lock(m_mutex);
+    const std::string before = std::exchange(m_health[part], reason);
+    if (fatal && m_failure) {
+        log::error("{}", reason);
+    } else if (fatal) {
+        m_failure = fatal;
+    } else if (reason.empty() && !before.empty()) {
+        log::info("{}: working again", part);
+    } else if (reason != before) {
+        log::warning("{}: {}; trying again until it works", part, reason);
+    }
+    if (fatal && m_interval) {
+        request_stop();
+    }
+    return reason.empty();
+}
+
+void Follower::rest(Duration duration, const std::function<bool()>& woken) {
+    // A signal cannot notify, so look up now and then.
+    constexpr Duration step(100);
+    const auto end = std::chrono::steady_clock::now() + duration;
+    std::unique_lock lock(m_mutex);
+    while (!stop_requested() && !(woken && woken()) && std::chrono::steady_clock::now() < end) {
+        m_changed.wait_until(lock, std::min(end, std::chrono::steady_clock::now() + step));
+    }
+}
+
+Duration Follower::pause_after(int failures) const {
+    return std::min(*m_interval, Duration(500 << std::min(failures, 7)));
+}
+
+void Follower::run_output(Output& output) {
+    for (int failures = 0; !stop_requested();) {
+        std::unique_lock lock(m_mutex);
+        const uint64_t seen = m_wakes;
+        const bool is_last = m_source_done;
+        lock.unlock();
+        if (attempt(output.name(), [&] { output.catch_up(); })) {
+            if (is_last) {
+                attempt(output.name(), [&] { output.finish(); });
+                return;
+            }
+            failures = 0;
+            rest(m_interval.value_or(std::chrono::hours(1)), [&] { return m_wakes != seen; });
+        } else if (m_interval) {
+            rest(pause_after(++failures));
+        } else {
+            return;
+        }
+    }
+}
+
+void Follower::run(const std::function<void()>& source, const std::vector<std::unique_ptr<Output>>& outputs) {
+    std::vector<std::jthread> threads;
+    threads.reserve(outputs.size());
+    for (const auto& output : outputs) {
+        threads.emplace_back([&] { run_output(*output); });
+    }
+    for (int failures = 0; !stop_requested();) {
+        failures = attempt("feed", source) ? 0 : failures + 1;
+        if (!m_interval) {
+            const std::scoped_lock lock(m_mutex);
+            m_source_done = true;
+            break;
+        }
+        rest(failures == 0 ? *m_interval : pause_after(failures));
+    }
+    wake();
+    threads.clear();
+    if (m_failure) {
+        std::rethrow_exception(m_failure);
+    }
+    if (!m_interval) {
+        throw_if_stopped(); // a follower ends that way, but a single pass is then unfinished
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,62 @@
+#include "replication/region_filter.hpp"
+
+namespace osmdex {
+
+std::set<ObjectId> select_in_region(const Diff& diff, const Region& region, StoreEditor& store) {
+    std::set<ObjectId> taken;
+    std::set<Id> nodes_inside;
+    const auto is_inside = [&](const Object& node) { return node.location.known() && region.contains(node.location); };
+    const auto node_is_inside = [&](Id node) {
+        return nodes_inside.contains(node) || std::ranges::any_of(store.versions({Type::node, node}), is_inside);
+    };
+    const auto is_held = [&](ObjectId object) { return taken.contains(object) || !store.versions(object).empty(); };
+    const auto belongs = [&](const Object& version) {
+        return std::ranges::any_of(version.nodes, node_is_inside) ||
+               std::ranges::any_of(version.members, [&](const Member& member) {
+                   return is_held({member.type, member.id});
+               });
+    };
+    std::vector<Versions> relations_left;
+    for_each_object(diff.objects(), [&](Versions versions) {
+        const ObjectId object = versions[0].object_id();
+        const bool inside = object.type == Type::node && std::ranges::any_of(versions, is_inside);
+        if (inside) {
+            nodes_inside.insert(object.id);
+        }
+        if (inside || is_held(object) || std::ranges::any_of(versions, belongs)) {
+            taken.insert(object);
+            for (const Object& version : versions) {
+                for (const Id node : version.nodes) {
+                    taken.insert({Type::node, node});
+                }
+            }
+        } else if (object.type == Type::relation) {
+            relations_left.push_back(versions);
+        }
+    });
+    // A relation may come before the one that it has as a member.
+    for (const Versions versions : relations_left) {
+        if (std::ranges::any_of(versions, belongs)) {
+            taken.insert(versions[0].object_id());
+        }
+    }
+    return taken;
+}
+
+bool covers_far_more(const Diff& diff, const Extent& extent) {
+    constexpr int32_t zone_size = 20 * Location::per_degree;
+    constexpr size_t least_zones = 4;
+    size_t located = 0;
+    size_t foreign = 0;
+    std::set<std::pair<int32_t, int32_t>> zones;
+    for (const Object& object : diff.objects()) {
+        located += object.location.known() ? 1 : 0;
+        if (object.location.known() && !extent.contains(object.location)) {
+            ++foreign;
+            zones.emplace(object.location.x / zone_size, object.location.y / zone_size);
+        }
+    }
+    return 2 * foreign > located && zones.size() >= least_zones;
+}
+
+} // namespace osmdex

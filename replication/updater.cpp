@@ -1,0 +1,181 @@
+#include "replication/updater.hpp"
+
+#include "base/log.hpp"
+#include "base/memory.hpp"
+#include "base/stop.hpp"
+
+namespace osmdex {
+namespace {
+
+/// Where the feed stood when the store's data was current.
+FeedState place_by_time(Feed& feed, const FeedState& newest, const StoreState& state) {
+    if (state.data_time == 0) {
+        fail<Refusal>("the imported file has no timestamps, so its place in {} is unknown; give --after-sequence",
+                      feed.name());
+    }
+    // The newest edit says only that the data is no older. Edits reach a feed late and out of order, so go further
+    // back.
+    const Time margin = state.time_is_exact ? 0 : 3 * seconds_per_hour;
+    const FeedState found = feed.last_before(state.data_time - margin, newest);
+    if (found.time > state.data_time) {
+        fail<Refusal>(
+            "{} begins at {} (sequence {}), but the store's data is from {}, so edits would be missed; import a "
+            "newer file or, if there were none, give --after-sequence {}",
+            feed.name(), format_time(found.time), found.sequence, format_time(state.data_time), found.sequence);
+    }
+    log::info("the data of {} continues after sequence {} of {}", format_time(state.data_time), found.sequence,
+              feed.name());
+    return found;
+}
+
+/// Whether the store's sequence number counts in this feed, as in a mirror of the one that it came from.
+bool shares_numbering(Feed& feed, const StoreState& state) {
+    if (state.sequence == StoreState::none) {
+        return false;
+    }
+    if (state.feed_url == feed.name() || (state.feed_url.empty() && state.sequence_time == 0)) {
+        return true;
+    }
+    const auto same = feed.state(state.sequence);
+    if (same) {
+        return same->time == state.sequence_time;
+    }
+    // The mirror may begin just after that place. Its next state must then follow soon after in time, too.
+    const auto next = feed.state(state.sequence + 1);
+    return next && next->time > state.sequence_time && next->time - state.sequence_time <= 2 * seconds_per_day;
+}
+
+} // namespace
+
+Updater::Updater(const Store& store, ApplyOptions options, Progress& progress, std::function<void()> committed)
+    : m_store(store), m_options(std::move(options)), m_progress(progress), m_committed(std::move(committed)) {}
+
+void Updater::apply_files(const std::vector<std::string>& sources) {
+    apply_all(sources.size(), [&](size_t i) { return [&sources, i] { return Diff::read_loose(sources[i]); }; });
+}
+
+int64_t Updater::find_place(Feed& feed, const FeedState& newest, std::optional<int64_t> after) {
+    StoreState state = Snapshot(m_store).state();
+    FeedState place{state.sequence, state.sequence_time};
+    if (after) {
+        place = feed.state(*after).value_or(FeedState{*after, 0});
+    } else if (!shares_numbering(feed, state)) {
+        place = place_by_time(feed, newest, state);
+    }
+    if (state.feed_url != feed.name() || state.sequence != place.sequence) {
+        state.feed_url = feed.name();
+        state.sequence = place.sequence;
+        state.sequence_time = place.time;
+        m_store.write([&](Transaction& transaction) { state.write(transaction); });
+    }
+    if (newest.sequence < place.sequence && newest.time > state.data_time) {
+        fail<Refusal>(
+            "{} is at sequence {}, below the store's {}, yet newer, so it was numbered anew; give --after-sequence",
+            feed.name(), newest.sequence, place.sequence);
+    }
+    return place.sequence;
+}
+
+void Updater::catch_up(Feed& feed, std::optional<int64_t>& after) {
+    const FeedState newest = feed.newest();
+    const int64_t place = find_place(feed, newest, after);
+    after.reset();
+    apply_all(static_cast<size_t>(std::max<int64_t>(newest.sequence - place, 0)), [&](size_t i) {
+        const int64_t sequence = place + 1 + static_cast<int64_t>(i);
+        auto input = std::make_shared<InputFile>(feed.diff(sequence));
+        return [&feed, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
+            Diff diff;
+            bool is_retry = false;
+            feed.retry([&] {
+                if (std::exchange(is_retry, true)) {
+                    *input = feed.diff(sequence);
+                }
+                try {
+                    diff = Diff::read(*input);
+                } catch (const Interrupted&) {
+                    throw;
+                } catch (const Error& error) {
+                    throw Outage(error.what()); // a mirror may still be copying it
+                }
+            });
+            diff.from_feed = true;
+            diff.state = state.value_or(FeedState{sequence, diff.newest_edit});
+            return diff;
+        };
+    });
+}
+
+void Updater::apply_all(size_t count, const Fetch& fetch) {
+    struct Job {
+        std::function<Diff()> read;
+        Diff diff;
+        std::exception_ptr failure;
+    };
+    const size_t versions_per_batch = memory_budget() / 8192;
+    constexpr std::chrono::seconds longest_batch(10);
+    std::optional<StoreEditor> editor;
+    ChangeCounts batch;
+    auto batch_start = std::chrono::steady_clock::now();
+    const auto commit = [&] {
+        if (editor && editor->state.commit != editor->base().state().commit) {
+            editor->write();
+            log::debug("committed {} diffs, up to {}", batch.diffs, format_time(editor->state.data_time));
+            m_committed();
+        }
+        editor.reset();
+        m_counts += std::exchange(batch, {});
+        batch_start = std::chrono::steady_clock::now();
+    };
+    // A failure travels with its job, so that the diffs before it are still applied.
+    std::exception_ptr failure;
+    std::atomic<bool> failed = false;
+    const auto guarded = [&](Job& job, const auto& step) {
+        try {
+            if (!job.failure) {
+                step();
+            }
+        } catch (const Error&) {
+            job.failure = std::current_exception();
+            failed = true;
+        }
+    };
+    size_t next = 0;
+    const auto read = [&](Job& job) {
+        const bool more = next < count && !failed;
+        if (more) {
+            guarded(job, [&] { job.read = fetch(next++); });
+        }
+        return more;
+    };
+    const auto parse = [&](Job& job) { guarded(job, [&] { job.diff = std::exchange(job.read, nullptr)(); }); };
+    const auto write = [&](Job& job) {
+        if (!failure && job.failure) {
+            failure = job.failure;
+        }
+        if (failure) {
+            return;
+        }
+        try {
+            batch += apply_diff(std::exchange(job.diff, {}), m_options, editor ? *editor : editor.emplace(m_store));
+        } catch (const Refusal&) {
+            failure = std::current_exception();
+            failed = true;
+            return;
+        }
+        m_progress.advance(1);
+        if (editor->size() > versions_per_batch || std::chrono::steady_clock::now() - batch_start > longest_batch) {
+            commit();
+        }
+    };
+    if (count > 1) {
+        m_progress.begin("applying diffs", count);
+    }
+    run_pipeline<Job>(read, parse, write);
+    commit();
+    m_progress.begin("");
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,87 @@
+#include "src/monitor.hpp"
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "pipeline/status.hpp"
+#include "src/command_line.hpp"
+
+#include <httplib.h>
+
+namespace osmdex {
+namespace {
+
+std::string metrics_text(const Json& status, const std::map<std::string, std::string>& health) {
+    std::string text;
+    // `values` is one number, or an object of them by the value of `label`.
+    const auto gauge = [&](std::string_view name, std::string_view help, const Json& values,
+                           std::string_view label = "") {
+        text += fmt::format("# HELP osmdex_{0} {1}\n# TYPE osmdex_{0} gauge\n", name, help);
+        for (const auto& [key, value] : values.items()) {
+            text += fmt::format("osmdex_{}{} {}\n", name,
+                                label.empty() ? "" : fmt::format(R"({{{}="{}"}})", label, key), value.dump());
+        }
+    };
+    Json behind;
+    for (const auto& [output, cursor] : status["cursors"].items()) {
+        behind[output] = cursor["behind"];
+    }
+    Json up;
+    for (const auto& [part, failure] : health) {
+        up[part] = failure.empty() ? 1 : 0;
+    }
+    gauge("sequence", "The last sequence applied from the feed.", status["sequence"]);
+    gauge("lag_seconds", "The age of the data.", status["lagSeconds"]);
+    gauge("commit", "The store's last commit.", status["commit"]);
+    gauge("store_bytes", "The size of the store.", status["bytes"]);
+    gauge("objects", "The objects that exist now.", status["objects"], "type");
+    gauge("output_behind_commits", "The commits that an output has yet to deal with.", behind, "output");
+    gauge("failed_documents", "The documents that the server rejected for good.", status["failedDocuments"].size());
+    gauge("up", "Whether the last attempt of the feed or an output succeeded.", up, "part");
+    return text;
+}
+
+} // namespace
+
+Monitor::Monitor(const std::string& address, const Store& store, const Follower& follower)
+    : m_server(std::make_unique<httplib::Server>()) {
+    const size_t colon = address.rfind(':');
+    std::string host = colon == std::string::npos || colon == 0 ? "127.0.0.1" : address.substr(0, colon);
+    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+    const auto port = static_cast<int>(Options::to_integer(address.substr(colon + 1), 1, UINT16_MAX));
+
+    m_server->Get("/metrics", [&](const httplib::Request&, httplib::Response& response) {
+        response.set_content(metrics_text(store_status(store), follower.health()), "text/plain; version=0.0.4");
+    });
+    m_server->Get("/health", [&](const httplib::Request&, httplib::Response& response) {
+        std::string failures;
+        for (const auto& [part, failure] : follower.health()) {
+            failures += failure.empty() ? "" : fmt::format("{}: {}\n", part, failure);
+        }
+        response.status = failures.empty() ? 200 : 503;
+        response.set_content(failures.empty() ? "ok\n" : failures, "text/plain; charset=utf-8");
+    });
+    m_server->set_keep_alive_max_count(1).set_payload_max_length(0);
+    // The library's default would let two processes share the port, each answering half the requests.
+    m_server->set_socket_options([](socket_t socket) {
+        const int yes = 1;
+        setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
+    });
+    if (!m_server->bind_to_port(host, port)) {
+        fail("cannot listen on {}:{}; the port may be in use", host, port);
+    }
+    m_thread = std::jthread([this] {
+        m_server->listen_after_bind();
+        m_ended = true;
+    });
+    log::info("serving /metrics and /health on {}:{}", host, port);
+}
+
+Monitor::~Monitor() {
+    // A stop before the server has begun to listen does nothing.
+    while (!m_server->is_running() && !m_ended) {
+        std::this_thread::yield();
+    }
+    m_server->stop();
+}
+
+} // namespace osmdex

@@ -1,0 +1,118 @@
+#include "base/error.hpp"
+#include "indexer/live_load.hpp"
+#include "io/output_file.hpp"
+#include "output/table.hpp"
+#include "pipeline/status.hpp"
+#include "src/cluster_arguments.hpp"
+#include "src/commands.hpp"
+#include "src/store_arguments.hpp"
+
+namespace osmdex {
+namespace {
+
+std::string counts_by_type(const Json& counts) {
+    return fmt::format("{} nodes, {} ways, {} relations", counts["node"].dump(), counts["way"].dump(),
+                       counts["relation"].dump());
+}
+
+std::string text_or(const Json& value, const std::string& otherwise) {
+    return value.is_null() ? otherwise : (value.is_string() ? value.get<std::string>() : value.dump());
+}
+
+void describe_store(const Json& store, std::vector<Row>& rows) {
+    constexpr size_t most_failures_listed = 20;
+    const auto span = [](const Json& seconds) { return format_duration(std::chrono::seconds(seconds.get<int64_t>())); };
+    rows.push_back({"store", fmt::format("{}, {}", text_or(store["path"], ""), format_size(store["bytes"]))});
+    rows.push_back({"source", text_or(store["source"], "none")});
+    rows.push_back({"sequence", text_or(store["sequence"], "unknown")});
+    rows.push_back({"timestamp", text_or(store["timestamp"], "unknown")});
+    rows.push_back({"lag", store["lagSeconds"].is_null() ? "unknown" : span(store["lagSeconds"])});
+    rows.push_back({"objects", counts_by_type(store["objects"])});
+    rows.push_back({"versions", counts_by_type(store["versions"])});
+    rows.push_back(
+        {"history", fmt::format("from {}, kept for {}", text_or(store["historyFrom"], "the beginning"),
+                                store["keepHistorySeconds"].is_null() ? "ever" : span(store["keepHistorySeconds"]))});
+    rows.push_back({"commit", store["commit"].dump()});
+    for (const auto& [name, cursor] : store["cursors"].items()) {
+        rows.push_back(
+            {name + " cursor", fmt::format("commit {}, {} behind", cursor["commit"].dump(), cursor["behind"].dump())});
+    }
+    rows.push_back({"failed documents", std::to_string(store["failedDocuments"].size())});
+    for (size_t listed = 0; const auto& [object, reason] : store["failedDocuments"].items()) {
+        if (listed++ < most_failures_listed) {
+            rows.push_back({"  " + object, reason});
+        }
+    }
+}
+
+class StatusCommand : public Command {
+public:
+    void declare(Options& options) override {
+        options.flag("--json", m_json, "Print JSON");
+        m_store.declare(options, "Report on this store, and its index if it has one");
+        m_cluster.declare(options);
+    }
+
+    void run() override {
+        Json status = Json::object();
+        std::optional<IndexBinding> binding;
+        if (!m_store.folder.empty()) {
+            const Store store(m_store.folder, Access::read);
+            status = store_status(store);
+            binding = IndexBinding::read(Snapshot(store));
+            m_cluster.default_to(binding);
+        }
+        if (m_store.folder.empty() || binding) {
+            status["index"] = index_status(binding);
+        }
+        write_file("-", m_json ? status.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : as_table(status));
+        if (const Json& error = json_at(status, "/index/error"); error.is_string()) {
+            throw Error(error.get<std::string>());
+        }
+    }
+
+private:
+    Json index_status(const std::optional<IndexBinding>& binding) const {
+        ClusterOptions options = m_cluster.cluster_options();
+        options.retry_for = {};
+        Cluster cluster(options);
+        const IndexNames names = m_cluster.names();
+        Json status = {{"name", names.name()}, {"url", cluster.name()}};
+        try {
+            if (binding) {
+                LiveLoad(cluster, names, binding->load).require_serving(m_store.folder);
+            }
+            for (const Type type : all_types) {
+                status["documents"][std::string(name_of(type))] = count_documents(cluster, names.alias(name_of(type)));
+            }
+        } catch (const Error& error) {
+            status.erase("documents");
+            status["error"] = error.what(); // the store's side is still worth printing
+        }
+        return status;
+    }
+
+    static std::string as_table(const Json& status) {
+        std::vector<Row> rows;
+        if (status.contains("path")) {
+            describe_store(status, rows);
+        }
+        if (const Json& index = json_at(status, "/index"); !index.is_null()) {
+            rows.push_back({"index", fmt::format("{} at {}", text_or(index["name"], ""), text_or(index["url"], ""))});
+            rows.push_back({"documents", index.contains("documents") ? counts_by_type(index["documents"]) : "unknown"});
+        }
+        return format_table(rows.front(), {rows.begin() + 1, rows.end()});
+    }
+
+    bool m_json = false;
+    StoreArguments m_store;
+    ClusterArguments m_cluster;
+};
+
+} // namespace
+
+CommandEntry status_command() {
+    return {"status", "Show where a store and an index stand", std::make_unique<StatusCommand>()};
+}
+
+} // namespace osmdex

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "geometry/region.hpp"
+#include "src/command_line.hpp"
+#include "store/records.hpp"
+
+namespace osmdex {
+
+/// The options that say where the store is and what it keeps.
+struct StoreArguments {
+    void declare(Options& options, const std::string& help);
+
+    /// For the commands that write to it.
+    void declare_settings(Options& options);
+
+    /// Throws UsageError unless a folder was named.
+    const std::string& required_folder() const;
+
+    bool changes_settings() const { return region || keep_history; }
+
+    /// Writes the settings that were given over the stored ones.
+    void write_settings(Transaction& transaction) const;
+
+    std::string folder;
+    std::optional<Region> region;
+    std::optional<Time> keep_history;
+};
+
+} // namespace osmdex

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "io/sorted_input.hpp"
+#include "store/store.hpp"
+
+namespace osmdex {
+
+/// Makes a new store beside any old one, which stays whole until `publish`.
+class StoreBuilder {
+public:
+    /// Takes the writer's lock. Throws if the folder holds a store, unless that may be replaced.
+    StoreBuilder(const Path& folder, bool replace);
+    /// Removes what was not published.
+    ~StoreBuilder();
+
+    /// `keep_history` is in seconds or StoreState::none; by default 30 days, or for a history file for ever.
+    StoreState fill(const SortedInput& data, std::optional<Time> keep_history, Progress& progress);
+
+    /// Adds the caller's own records, and makes the store safe from crashes.
+    void finish(const std::function<void(Transaction&)>& add_records);
+
+    void publish();
+
+private:
+    StoreFolder m_folder;
+    Path m_file;
+    std::optional<Database> m_database;
+};
+
+} // namespace osmdex

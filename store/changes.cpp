@@ -1,0 +1,27 @@
+#include "store/changes.hpp"
+
+#include "base/algorithms.hpp"
+#include "base/memory.hpp"
+#include "store/indexes.hpp"
+
+namespace osmdex {
+
+std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32_t cursor) {
+    CommitSpan span{cursor, cursor, {}};
+    while (span.last < snapshot.state().commit && span.touched.size() < memory_budget() / 2048) {
+        const auto commit = Commit::read_from(snapshot, span.last + 1);
+        append(span.touched, commit.value().touched);
+        span.last = commit->number;
+    }
+    sort_unique(span.touched);
+    return span.last > cursor ? std::optional(std::move(span)) : std::nullopt;
+}
+
+std::vector<ObjectId> with_parents(const Snapshot& snapshot, std::vector<ObjectId> members) {
+    append(members, find_parents(snapshot, members, Type::way));
+    append(members, find_parents(snapshot, members, Type::relation));
+    sort_unique(members);
+    return members;
+}
+
+} // namespace osmdex

@@ -1,0 +1,222 @@
+#include "store/editor.hpp"
+
+#include "base/algorithms.hpp"
+#include "osm/block.hpp"
+#include "store/retention.hpp"
+
+namespace osmdex {
+namespace {
+
+using Edited = std::map<ObjectId, std::vector<Object>>;
+
+/// One stored block, and what takes its place.
+struct Rewrite {
+    Type type = Type::node;
+    std::optional<Id> stored;
+    std::vector<const Edited::value_type*> edits;
+    std::vector<Block> blocks;
+    int64_t added_versions = 0;
+
+    void encode(ObjectCache& cache, const Horizon& horizon) {
+        ObjectFinder finder(cache);
+        const auto old = stored ? finder.block_of({type, *stored}) : std::span<const Object>();
+        std::vector<Object> objects;
+        objects.reserve(old.size() + 2 * edits.size());
+        auto edit = edits.begin();
+        const auto take_edits_to = [&](Id id) {
+            for (; edit != edits.end() && (*edit)->first.id <= id; ++edit) {
+                append(objects, horizon.kept((*edit)->second));
+            }
+        };
+        for_each_object(old, [&](Versions versions) {
+            take_edits_to(versions[0].id);
+            if (objects.empty() || objects.back().id != versions[0].id) {
+                append(objects, horizon.kept(versions));
+            }
+        });
+        take_edits_to(std::numeric_limits<Id>::max());
+        added_versions = std::ssize(objects) - std::ssize(old);
+        if (edits.empty() && added_versions == 0) {
+            stored.reset();
+            return;
+        }
+        blocks = encode_blocks(objects, Remainder::join);
+        for (Block& block : blocks) {
+            block.bytes = compress(block.bytes);
+        }
+    }
+};
+
+/// Sorts objects into the blocks that they belong to. Past the last block, that is the last block.
+std::vector<Rewrite> plan_rewrites(const Snapshot& base, const Edited& edited, std::vector<ObjectId> objects) {
+    for (const auto& [object, versions] : edited) {
+        objects.push_back(object);
+    }
+    sort_unique(objects);
+    std::vector<Rewrite> rewrites;
+    ObjectId covered{Type::node, lowest_id};
+    for (const ObjectId object : objects) {
+        if (rewrites.empty() || covered < object) {
+            std::optional<Id> block = base.find_block(object.type, object.id);
+            covered = {object.type, block.value_or(std::numeric_limits<Id>::max())};
+            if (const auto last = block ? std::nullopt : base.last(table_of(object.type))) {
+                block = key_number(last->key);
+            }
+            if (rewrites.empty() || rewrites.back().type != object.type || rewrites.back().stored != block) {
+                rewrites.push_back({object.type, block, {}, {}, 0});
+            }
+        }
+        if (const auto edit = edited.find(object); edit != edited.end()) {
+            rewrites.back().edits.push_back(&*edit);
+        }
+    }
+    return rewrites;
+}
+
+} // namespace
+
+StoreEditor::StoreEditor(const Store& store) : m_store(store), m_base(store), m_cache(m_base), m_finder(m_cache) {
+    state = m_base.state();
+    extent = Extent::read(m_base);
+}
+
+void StoreEditor::prefetch(std::span<const Object> objects) {
+    constexpr size_t objects_per_job = 128;
+    parallel_for((objects.size() + objects_per_job - 1) / objects_per_job, [&](size_t job) {
+        ObjectFinder finder(m_cache);
+        for (size_t i = job * objects_per_job; i < std::min(objects.size(), (job + 1) * objects_per_job); ++i) {
+            finder.block_of(objects[i].object_id());
+        }
+    });
+}
+
+Versions StoreEditor::versions(ObjectId object) {
+    const auto edited = m_edited.find(object);
+    return edited != m_edited.end() ? edited->second : m_finder.versions(object);
+}
+
+void StoreEditor::add(const Object& version) {
+    const ObjectId object = version.object_id();
+    const auto [entry, is_first_edit] = m_edited.try_emplace(object);
+    std::vector<Object>& versions = entry->second;
+    if (is_first_edit) {
+        append(versions, m_finder.versions(object));
+    }
+    const auto own_box = [&] { return all_time_box(versions, [](ObjectId) { return CellBox{}; }); };
+    const bool was_visible = !versions.empty() && versions.back().visible();
+    const bool was_entity = is_entity(versions);
+    const bool same_members = !versions.empty() && std::ranges::equal(versions.back().nodes, version.nodes) &&
+                              std::ranges::equal(versions.back().members, version.members);
+    const CellBox box_before = object.type == Type::node ? own_box() : CellBox{};
+
+    Object& added = m_added.add(version);
+    added.commit = state.commit + 1;
+    versions.push_back(added);
+    state.objects.at(static_cast<size_t>(object.type)) +=
+        static_cast<int>(version.visible()) - static_cast<int>(was_visible);
+    m_open.touched.push_back(object);
+    if (version.changeset != 0) {
+        m_open.changesets.push_back(version.changeset);
+    }
+    link_changeset(version, m_links);
+    if (!same_members) {
+        link_members(version, m_links);
+    }
+    if (version.location.known()) {
+        extent.add(version.location);
+    }
+    if (!same_members || was_entity != is_entity(versions) || (object.type == Type::node && own_box() != box_before)) {
+        m_to_place.push_back(object);
+    }
+}
+
+void StoreEditor::close_commit(int64_t sequence) {
+    m_open.number = ++state.commit;
+    m_open.sequence = sequence;
+    m_open.time = state.data_time;
+    sort_unique(m_open.touched);
+    sort_unique(m_open.changesets);
+    m_commits.push_back(std::exchange(m_open, {}));
+}
+
+CellBox StoreEditor::box_of(ObjectId object) {
+    if (const auto known = m_way_boxes.find(object.id); object.type == Type::way && known != m_way_boxes.end()) {
+        return known->second;
+    }
+    const CellBox box = all_time_box(versions(object), [&](ObjectId member) { return box_of(member); });
+    if (object.type == Type::way) {
+        m_way_boxes.emplace(object.id, box);
+    }
+    return box;
+}
+
+// Parents that took a member only in these edits are listed already, so the links from before them are enough.
+void StoreEditor::link_moved_objects() {
+    sort_unique(m_to_place);
+    append(m_to_place, find_parents(m_base, m_to_place, Type::way));
+    sort_unique(m_to_place);
+    // Most ways stay within their cells, which spares their relations a walk over every member.
+    std::vector<ObjectId> grown;
+    const auto box_before = [&](const auto& self, ObjectId object) -> CellBox {
+        return all_time_box(m_finder.versions(object), [&](ObjectId member) { return self(self, member); });
+    };
+    std::ranges::copy_if(m_to_place, std::back_inserter(grown), [&](ObjectId object) {
+        return object.type != Type::way || box_of(object) != box_before(box_before, object);
+    });
+    append(m_to_place, find_parents(m_base, grown, Type::relation));
+    sort_unique(m_to_place);
+    for (const ObjectId object : m_to_place) {
+        if (is_entity(versions(object))) {
+            link_cells(object, box_of(object), m_links);
+        }
+    }
+}
+
+void StoreEditor::write() {
+    link_moved_objects();
+
+    // From the state before these edits: a cursor only ever moves on, so this is on the safe side.
+    const Horizon horizon = find_horizon(m_base, m_base.state());
+    std::vector<ObjectId> superseded;
+    std::vector<uint32_t> expired;
+    for (auto commit = Commit::read_from(m_base, 0);
+         commit && commit->time <= horizon.time && commit->number < horizon.commit &&
+         superseded.size() < 2 * size() + 100'000;
+         commit = Commit::read_from(m_base, commit->number + 1)) {
+        append(superseded, commit->touched);
+        expired.push_back(commit->number);
+    }
+    std::vector<Rewrite> rewrites = plan_rewrites(m_base, m_edited, std::move(superseded));
+    parallel_for(rewrites.size(), [&](size_t i) { rewrites[i].encode(m_cache, horizon); });
+    if (horizon.time >= 0) {
+        state.covered_from = std::max(state.covered_from, horizon.time);
+    }
+
+    m_store.write([&](Transaction& transaction) {
+        for (const Rewrite& rewrite : rewrites) {
+            if (rewrite.stored) {
+                transaction.erase(table_of(rewrite.type), number_key(*rewrite.stored));
+            }
+            for (const Block& block : rewrite.blocks) {
+                transaction.put(table_of(rewrite.type), number_key(block.last), block.bytes);
+            }
+            state.versions.at(static_cast<size_t>(rewrite.type)) += rewrite.added_versions;
+        }
+        for (auto& [table, links] : m_links) {
+            insert_links(transaction, table, std::move(links));
+        }
+        for (const uint32_t number : expired) {
+            transaction.erase(Table::commits, number_key(number));
+        }
+        for (const Commit& commit : m_commits) {
+            commit.write(transaction);
+        }
+        for (const auto& [name, value] : records) {
+            write_record(transaction, name, value);
+        }
+        extent.write(transaction);
+        state.write(transaction);
+    });
+}
+
+} // namespace osmdex

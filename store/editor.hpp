@@ -1,0 +1,60 @@
+#pragma once
+
+#include "osm/object_cache.hpp"
+#include "store/indexes.hpp"
+#include "store/store.hpp"
+
+namespace osmdex {
+
+/// Gathers new versions for one or more commits, and writes them in one transaction.
+class StoreEditor {
+public:
+    explicit StoreEditor(const Store& store);
+
+    /// The store before these edits.
+    const Snapshot& base() const { return m_base; }
+
+    // The caller may change these; they are written with the rest.
+    StoreState state;
+    Extent extent;
+    std::map<std::string, Json> records;
+
+    /// Reads ahead, on all cores, the blocks that `objects` are in.
+    void prefetch(std::span<const Object> objects);
+
+    /// With the edits so far. The result holds until the next `add`.
+    Versions versions(ObjectId object);
+
+    /// Appends a version to its object, as part of the commit under way.
+    void add(const Object& version);
+
+    /// Notes that the changeset has edits which were not taken.
+    void note_outside(uint32_t changeset) { link_changeset_outside(changeset, m_links); }
+
+    /// Ends the commit under way, at `state.data_time`.
+    void close_commit(int64_t sequence);
+
+    /// How many versions have been added.
+    size_t size() const { return m_added.objects.size(); }
+
+    /// Writes everything, and prunes what has fallen behind the horizon. The editor is then spent.
+    void write();
+
+private:
+    void link_moved_objects();
+    CellBox box_of(ObjectId object);
+
+    const Store& m_store;
+    Snapshot m_base;
+    ObjectCache m_cache;
+    ObjectFinder m_finder;
+    ObjectBuffer m_added;
+    std::map<ObjectId, std::vector<Object>> m_edited;
+    std::vector<Commit> m_commits;
+    Commit m_open;
+    LinkSets m_links;
+    std::vector<ObjectId> m_to_place; ///< objects whose all-time box may have grown
+    std::map<Id, CellBox> m_way_boxes;
+};
+
+} // namespace osmdex

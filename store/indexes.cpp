@@ -1,0 +1,149 @@
+#include "store/indexes.hpp"
+
+#include "base/algorithms.hpp"
+
+namespace osmdex {
+namespace {
+
+constexpr unsigned cell_shift = 17;
+/// Each level's cells are twice as wide as the last's; the top one's span the map.
+constexpr unsigned cell_levels = 16;
+/// No group has this code, since no type has the number 3.
+constexpr int64_t outside_mark = 3;
+
+int64_t cell_key(unsigned level, unsigned row, unsigned column) {
+    return int64_t{level} << 32U | int64_t{row} << 16U | column;
+}
+
+Table parent_table(Type member, Type parent) {
+    return parent == Type::way ? Table::node_ways
+                               : (member == Type::node ? Table::node_relations : Table::way_relations);
+}
+
+/// Ways are few in a relation and costly to read, so they are linked one by one.
+int64_t member_key(ObjectId member) {
+    return member.type == Type::node ? member.id >> 3 : member.id;
+}
+
+void add_link(std::vector<Link>& links, Link link) {
+    if (links.empty() || links.back() != link) {
+        links.push_back(link);
+    }
+}
+
+std::vector<ObjectId> members_of_groups(const std::vector<Link>& links) {
+    std::vector<ObjectId> firsts;
+    for (const Link& link : links) {
+        if (link.to != outside_mark) {
+            firsts.push_back(IdGroup(link.to)[0]);
+        }
+    }
+    sort_unique(firsts);
+    std::vector<ObjectId> objects;
+    for (const ObjectId first : firsts) {
+        for (Id i = 0; i < IdGroup::size; ++i) {
+            objects.push_back(IdGroup(first)[i]);
+        }
+    }
+    return objects;
+}
+
+} // namespace
+
+void CellBox::extend(Location location) {
+    if (location.known()) {
+        const auto x = static_cast<uint16_t>((int64_t{location.x} + Location::max_x) >> cell_shift);
+        const auto y = static_cast<uint16_t>((int64_t{location.y} + Location::max_y) >> cell_shift);
+        extend({x, y, x, y});
+    }
+}
+
+void CellBox::extend(const CellBox& other) {
+    *this = {std::min(west, other.west), std::min(south, other.south), std::max(east, other.east),
+             std::max(north, other.north)};
+}
+
+void link_members(const Object& version, LinkSets& links) {
+    if (!version.nodes.empty()) {
+        auto& node_ways = links[Table::node_ways];
+        for (const Id node : version.nodes) {
+            add_link(node_ways, {member_key({Type::node, node}), version.id});
+        }
+    }
+    for (const Member& member : version.members) {
+        if (member.type != Type::relation) {
+            add_link(links[parent_table(member.type, Type::relation)],
+                     {member_key({member.type, member.id}), version.id});
+        }
+    }
+}
+
+void link_changeset(const Object& version, LinkSets& links) {
+    if (version.changeset != 0) {
+        add_link(links[Table::changesets], {version.changeset, IdGroup(version.object_id()).code()});
+    }
+}
+
+void link_changeset_outside(uint32_t changeset, LinkSets& links) {
+    add_link(links[Table::changesets], {changeset, outside_mark});
+}
+
+void link_cells(ObjectId object, const CellBox& box, LinkSets& links) {
+    if (box.empty()) {
+        return;
+    }
+    // The finest level at which the box lies in at most two cells each way.
+    unsigned level = 0;
+    while ((box.east >> level) - (box.west >> level) > 1 || (box.north >> level) - (box.south >> level) > 1) {
+        ++level;
+    }
+    auto& cells = links[Table::cells];
+    for (int row = box.south >> level; row <= box.north >> level; ++row) {
+        for (int column = box.west >> level; column <= box.east >> level; ++column) {
+            add_link(cells, {cell_key(level, row, column), IdGroup(object).code()});
+        }
+    }
+}
+
+std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<const ObjectId> members,
+                                   Type parent_type) {
+    std::vector<ObjectId> parents;
+    for (const Type type : {Type::node, Type::way}) {
+        std::vector<KeyRange> keys;
+        for (const ObjectId member : members) {
+            if (member.type == type && type < parent_type) {
+                keys.emplace_back(member_key(member), member_key(member));
+            }
+        }
+        sort_unique(keys);
+        for (const Link& link : find_links(transaction, parent_table(type, parent_type), keys)) {
+            parents.push_back({parent_type, link.to});
+        }
+    }
+    sort_unique(parents);
+    return parents;
+}
+
+ChangesetObjects find_changeset(const Transaction& transaction, uint32_t changeset) {
+    const auto links = find_links(transaction, Table::changesets, std::array{KeyRange{changeset, changeset}});
+    return {members_of_groups(links), std::ranges::find(links, outside_mark, &Link::to) != links.end()};
+}
+
+std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<const Box> boxes) {
+    std::vector<Link> links;
+    for (const Box& box : boxes) {
+        CellBox cells;
+        cells.extend(box.min);
+        cells.extend(box.max);
+        std::vector<KeyRange> rows;
+        for (unsigned level = 0; level < cell_levels; ++level) {
+            for (int row = cells.south >> level; row <= cells.north >> level; ++row) {
+                rows.emplace_back(cell_key(level, row, cells.west >> level), cell_key(level, row, cells.east >> level));
+            }
+        }
+        append(links, find_links(transaction, Table::cells, rows));
+    }
+    return members_of_groups(links);
+}
+
+} // namespace osmdex

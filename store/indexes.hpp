@@ -1,0 +1,77 @@
+#pragma once
+
+#include "geometry/shape.hpp"
+#include "store/links.hpp"
+
+/// What the link tables hold. They are coarse to stay small: a link stands for a group of eight ids, and stays
+/// when the reason for it is gone. So a look-up gives candidates, which the caller checks against the objects.
+namespace osmdex {
+
+/// A run of neighbouring ids of one type.
+class IdGroup {
+public:
+    static constexpr Id size = 8;
+
+    explicit IdGroup(ObjectId member) : m_code((member.id >> 3) * 4 + static_cast<int64_t>(member.type)) {}
+    explicit IdGroup(int64_t code) : m_code(code) {}
+
+    int64_t code() const { return m_code; }
+    ObjectId operator[](Id index) const { return {static_cast<Type>(m_code & 3), (m_code >> 2) * size + index}; }
+
+private:
+    int64_t m_code;
+};
+
+/// A box on a grid of cells about 1.5 km high.
+struct CellBox {
+    uint16_t west = UINT16_MAX;
+    uint16_t south = UINT16_MAX;
+    uint16_t east = 0;
+    uint16_t north = 0;
+
+    bool empty() const { return west > east; }
+    /// Passes over an unknown location.
+    void extend(Location location);
+    void extend(const CellBox& other);
+    bool operator==(const CellBox&) const = default;
+};
+
+/// The box around every place where an object or its members have ever been. `box_of(ObjectId)` gives a member's.
+template <typename BoxOf>
+CellBox all_time_box(Versions versions, BoxOf box_of) {
+    CellBox box;
+    for (const Object& version : versions) {
+        box.extend(version.location);
+        for (const Id node : version.nodes) {
+            box.extend(box_of(ObjectId{Type::node, node}));
+        }
+        for (const Member& member : version.members) {
+            if (member.type != Type::relation) {
+                box.extend(box_of(ObjectId{member.type, member.id}));
+            }
+        }
+    }
+    return box;
+}
+
+void link_members(const Object& version, LinkSets& links);
+void link_changeset(const Object& version, LinkSets& links);
+/// Notes that a changeset has edits which the store did not take.
+void link_changeset_outside(uint32_t changeset, LinkSets& links);
+void link_cells(ObjectId object, const CellBox& box, LinkSets& links);
+
+// Each of these returns a sorted list of candidates.
+
+/// The ways or relations that use one of `members` directly, or once did.
+std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<const ObjectId> members, Type parent_type);
+
+struct ChangesetObjects {
+    std::vector<ObjectId> candidates;
+    bool reaches_outside = false;
+};
+ChangesetObjects find_changeset(const Transaction& transaction, uint32_t changeset);
+
+/// The entities that have ever reached into one of the boxes.
+std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<const Box> boxes);
+
+} // namespace osmdex

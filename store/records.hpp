@@ -1,0 +1,84 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "base/time.hpp"
+#include "osm/object.hpp"
+#include "store/database.hpp"
+
+#include <map>
+#include <vector>
+
+/// The store's book-keeping. Its JSON names are part of the stored format.
+namespace osmdex {
+
+/// A named JSON value, or null.
+Json read_record(const Transaction& transaction, std::string_view name);
+
+/// The records whose names begin with `prefix`, by the rest of their names.
+std::map<std::string, Json> read_records(const Transaction& transaction, const std::string& prefix);
+
+/// Null erases the record.
+void write_record(Transaction& transaction, std::string_view name, const Json& value);
+
+void erase_records(Transaction& transaction, const std::string& prefix);
+
+/// Where the store stands, as of its last commit.
+struct StoreState {
+    static constexpr int64_t none = -1;
+
+    uint32_t commit = 0;
+    Time data_time = 0;         ///< how current the data is; 0 where unknown
+    Time base_time = 0;         ///< how current the imported file was
+    bool time_is_exact = false; ///< `data_time` comes from a header or a state file, not from the newest edit
+    Time covered_from = 0;      ///< every state since then is whole; 0 for all time
+    Time keep_history = none;   ///< seconds for which superseded versions stay; `none` for ever
+    std::string feed_url;       ///< without credentials
+    int64_t sequence = none;    ///< the last one applied from that feed
+    Time sequence_time = 0;
+    std::array<uint64_t, 3> objects{};  ///< that exist now, by type
+    std::array<uint64_t, 3> versions{}; ///< that are stored, by type
+
+    static StoreState read(const Transaction& transaction);
+    void write(Transaction& transaction) const;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreState, commit, data_time, base_time, time_is_exact, covered_from, keep_history,
+                                   feed_url, sequence, sequence_time, objects, versions)
+
+/// What one diff did. The import is commit 0, and has no such record.
+struct Commit {
+    uint32_t number = 0;
+    int64_t sequence = StoreState::none;
+    Time time = 0; ///< the store's `data_time` afterwards
+    std::vector<ObjectId> touched;
+    std::vector<uint32_t> changesets;
+
+    /// The first commit that is kept and whose number is not below `from`.
+    static std::optional<Commit> read_from(const Transaction& transaction, uint32_t from);
+    void write(Transaction& transaction) const;
+};
+
+/// The last commit that each reader of commits has dealt with. Nothing that a later one needs is pruned.
+std::map<std::string, uint32_t> read_cursors(const Transaction& transaction);
+/// No commit removes the cursor.
+void write_cursor(Transaction& transaction, const std::string& name, std::optional<uint32_t> commit);
+
+/// The squares of one degree in which the store has nodes.
+class Extent {
+public:
+    void add(Location location) { m_squares[square_of(location)] = '1'; }
+    bool contains(Location location) const { return m_squares[square_of(location)] == '1'; }
+
+    static Extent read(const Transaction& transaction);
+    void write(Transaction& transaction) const;
+
+private:
+    static size_t square_of(Location location) {
+        return static_cast<size_t>((int64_t{location.y} + Location::max_y) / Location::per_degree * 361 +
+                                   (int64_t{location.x} + Location::max_x) / Location::per_degree);
+    }
+
+    std::string m_squares = std::string(size_t{361} * 181, '0');
+};
+
+} // namespace osmdex

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "store/records.hpp"
+
+namespace osmdex {
+
+/// How far back the store may forget.
+struct Horizon {
+    Time time = -1;
+    uint32_t commit = 0;
+
+    /// The versions that must stay: all but those superseded by then.
+    Versions kept(Versions versions) const {
+        while (versions.size() > 1 && versions[1].time <= time && versions[1].commit <= commit) {
+            versions = versions.subspan(1);
+        }
+        return versions;
+    }
+};
+
+/// A changeset stays open for a day at most.
+inline constexpr Time longest_changeset = seconds_per_day + seconds_per_hour;
+
+/// The horizon that `keep_history` and every cursor allow.
+Horizon find_horizon(const Transaction& transaction, const StoreState& state);
+
+} // namespace osmdex

@@ -12,7 +12,7 @@ void LiveLoad::require_serving(const Path& store) {
     for (const IndexEntry& entry : list_indices(m_cluster, m_names)) {
         const bool serves = entry.aliases.contains(m_names.name());
         if (entry.load == m_id) {
-            m_indices += (m_indices.empty() ? "" : ",") + entry.name;
+            m_indices.push_back(entry.name);
             serving += serves ? 1 : 0;
         } else {
             name_is_taken = name_is_taken || serves;
@@ -26,8 +26,10 @@ void LiveLoad::require_serving(const Path& store) {
 }
 
 void LiveLoad::add_fields(const Json& mapping) {
-    m_cluster.call({.method = "PUT", .path = "/_mapping", .query = {{"index", m_indices}}, .body = mapping.dump()},
-                   "add fields");
+    for (const std::string& index : m_indices) {
+        m_cluster.call({.method = "PUT", .path = "/" + index + "/_mapping", .body = mapping.dump()},
+                       "add fields to " + index);
+    }
 }
 
 void LiveLoad::write_action(std::string_view part, std::string_view id, uint32_t commit, std::string_view document,
@@ -43,7 +45,8 @@ void LiveLoad::write_action(std::string_view part, std::string_view id, uint32_t
 }
 
 void LiveLoad::refresh() {
-    m_cluster.call({"POST", "/_refresh", {{"index", m_indices}}}, "refresh the indices");
+    m_cluster.call({"POST", "/_refresh", {{"index", fmt::to_string(fmt::join(m_indices, ","))}}},
+                   "refresh the indices");
 }
 
 } // namespace osmdex

@@ -31,7 +31,7 @@ private:
     Cluster& m_cluster;
     IndexNames m_names;
     std::string m_id;
-    std::string m_indices; ///< with commas between
+    std::vector<std::string> m_indices;
 };
 
 } // namespace osmdex

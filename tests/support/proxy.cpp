@@ -23,24 +23,30 @@ Reply error_reply(int status, const std::string& reason) {
 std::vector<BulkItem> bulk_items(const Request& request) {
     const auto lines = split(request.body);
     std::vector<BulkItem> items;
-    for (std::size_t i = 0; i < lines.size(); i += 2) {
-        items.push_back({Json::parse(lines[i]).at("index").at("_id"), Json::parse(lines.at(i + 1))});
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const Json head = Json::parse(lines[i]);
+        const std::string action = head.contains("delete") ? "delete" : "index";
+        BulkItem item{head.at(action).at("_id"), nullptr, action, head.at(action).value("_index", ""), lines[i] + '\n'};
+        if (action == "index") {
+            item.document = Json::parse(lines.at(++i));
+            item.lines += lines[i] + '\n';
+        }
+        items.push_back(std::move(item));
     }
     return items;
 }
 
 Reply fail_items(const Request& request, const std::function<std::optional<Reply>(const BulkItem&)>& fault) {
-    const auto lines = split(request.body);
     const auto items = bulk_items(request);
     Request rest = request;
     rest.body.clear();
     Json results(items.size(), nullptr);
     for (std::size_t i = 0; i < items.size(); ++i) {
         if (const auto reply = fault(items[i])) {
-            results[i]["index"] = Json::parse(reply->body);
-            results[i]["index"]["status"] = reply->status;
+            results[i][items[i].action] = Json::parse(reply->body);
+            results[i][items[i].action]["status"] = reply->status;
         } else {
-            rest.body += lines[2 * i] + '\n' + lines[2 * i + 1] + '\n';
+            rest.body += items[i].lines;
         }
     }
     const Json real = rest.body.empty() ? Json{} : Json::parse(pass_on(rest).body).at("items");
@@ -50,7 +56,7 @@ Reply fail_items(const Request& request, const std::function<std::optional<Reply
         if (result.is_null()) {
             result = real.at(next++);
         }
-        errors = errors || result.at("index").contains("error");
+        errors = errors || result.front().contains("error");
     }
     return {200, Json{{"errors", errors}, {"items", results}}.dump()};
 }

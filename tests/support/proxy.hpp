@@ -17,7 +17,10 @@ Reply error_reply(int status, const std::string& reason = "injected fault");
 
 struct BulkItem {
     std::string id;
-    Json document;
+    Json document; ///< Null for a delete.
+    std::string action;
+    std::string index;
+    std::string lines; ///< As they were sent.
 };
 
 std::vector<BulkItem> bulk_items(const Request& request);

@@ -23,9 +23,10 @@ def parse_arguments() -> argparse.Namespace:
         "--data",
         type=Path,
         default=os.environ.get("OSMDEX_BENCH_DATA", ROOT.parent / "shared/data"),
-        help="folder with extracts/*.osm.pbf (default: $OSMDEX_BENCH_DATA, or ../shared/data)",
+        help="folder with extracts/*.osm.pbf and, for updates, history/andorra.osh.pbf and ../tools/cut-history "
+        "(default: $OSMDEX_BENCH_DATA, or ../shared/data)",
     )
-    parser.add_argument("--input", type=Path, help="a sorted OSM file to use instead of the standard inputs")
+    parser.add_argument("--input", type=Path, help="a sorted OSM file to use instead of the standard extracts")
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each side, after a warm-up (default: 5)")
     parser.add_argument("--url", help="the server (default: the one that scripts/services starts)")
     parser.add_argument("--osmdex", type=Path, help="the program to measure (default: builds build/osmdex)")

@@ -20,22 +20,25 @@ class Side:
     count: Callable[[], int]
     prepare: Callable[[], None] = lambda: None
     clean_up: Callable[[], None] = lambda: None
+    disk_bytes: Callable[[], int] = lambda: 0
 
 
 @dataclass(frozen=True)
 class Pair:
-    """Limits are for ours, as multiples of the peer's time and memory."""
+    """Limits are for ours, as multiples of the peer's time and memory, and of the input's size."""
 
     ours: Side
     peer: Side
     max_time: float | None = None
     max_memory: float | None = None
+    max_size: float | None = None
 
 
 @dataclass(frozen=True)
 class Comparison:
     title: str
     pairs: Sequence[Pair]
+    input_bytes: int = 0
 
     @property
     def sides(self) -> list[Side]:
@@ -47,6 +50,7 @@ class Result:
     times: list[float]
     peak_bytes: int = 0
     documents: int = 0
+    disk_bytes: int = 0
 
     @property
     def seconds(self) -> float:
@@ -73,6 +77,7 @@ def measure(comparison: Comparison, runs: int) -> dict[str, Result]:
                 seconds, peak_bytes = run_once(side.command)
                 if round_number == runs:
                     result.documents = side.count()
+                    result.disk_bytes = side.disk_bytes()
             finally:
                 side.clean_up()
             if round_number > 0:

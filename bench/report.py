@@ -42,6 +42,18 @@ def pair_row(pair: Pair, results: Mapping[str, Result]) -> str:
     return row(pair.ours.name, pair.peer.name, f"{1 / time:.2f}x", f"{time:.2f}x", f"{memory:.2f}x", verdict)
 
 
+def size_table(comparison: Comparison, results: Mapping[str, Result]) -> list[str]:
+    if not comparison.input_bytes:
+        return []
+    limits = {pair.ours.name: pair.max_size for pair in comparison.pairs}
+    lines = ["", row("program", "disk MiB", "of the input", "target"), "|---|--:|--:|---|"]
+    for name, result in results.items():
+        ratio, limit = result.disk_bytes / comparison.input_bytes, limits.get(name)
+        verdict = f"at most {limit:g}x: {'met' if ratio <= limit else '**missed**'}" if limit else ""
+        lines.append(row(name, f"{result.disk_bytes / 2**20:.1f}", f"{ratio:.2f}x", verdict))
+    return lines
+
+
 def tables(comparison: Comparison, results: Mapping[str, Result]) -> str:
     return "\n".join(
         [
@@ -53,5 +65,6 @@ def tables(comparison: Comparison, results: Mapping[str, Result]) -> str:
             row("program", "against", "speed", "time", "memory", "target"),
             "|---|---|--:|--:|--:|---|",
             *(pair_row(pair, results) for pair in comparison.pairs),
+            *size_table(comparison, results),
         ]
     )

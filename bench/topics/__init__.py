@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator
 
 from bench.context import Context
 from bench.measure import Comparison
-from bench.topics import exporting, importing
+from bench.topics import exporting, importing, storing, updating
 
 TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "import": importing.comparisons,
     "export": exporting.comparisons,
+    "store": storing.comparisons,
+    "update": updating.comparisons,
+    "update-scaling": updating.scaling,
 }

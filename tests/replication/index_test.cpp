@@ -140,7 +140,7 @@ TEST_F(ServerUpdate, TheOldStoreStaysWholeUntilItsReplacementIs) {
     const std::string other = dir().write("other.opl", "n9 v1 x9 y9\n");
     {
         const Process killed{Args{OSMDEX_BINARY} +
-                             import_args(other, {"--store", store(), "--replace", "--url", gate.url()})};
+                             import_args(other, {"--store", store(), "--replace", "--force", "--url", gate.url()})};
         ASSERT_TRUE(gate.wait_for_bulks()) << killed.err();
     }
     EXPECT_EQ(sent_for("w2 v2 dD"), Names{"delete way/2"});

@@ -77,8 +77,11 @@ TEST_F(StoreCare, AFullDiskLeavesTheLastCommit) {
     make_store(feed().extract("n1 v1 x1 y1"));
     feed().publish(bulky_nodes());
     const long room = status().at("bytes").get<long>() + 65'536;
-    EXPECT_TRUE(failed(run_with_file_limit(room, update_args()), 1, {"disk", "full"}));
-    EXPECT_TRUE(failed(run_with_file_limit(room, update_args({"--follow"})), 1, {"disk", "full"}));
+    // A download meets the limit first; a folder's diff gets as far as the store.
+    EXPECT_TRUE(failed(run_with_file_limit(room, update_args()), 1, {"cannot write"}));
+    const Args from_folder = update_args({"--source", feed().folder()});
+    EXPECT_TRUE(failed(run_with_file_limit(room, from_folder), 1, {"disk", "full"}));
+    EXPECT_TRUE(failed(run_with_file_limit(room, from_folder + Args{"--follow"}), 1, {"disk", "full"}));
     EXPECT_EQ(status().at("sequence"), 0);
     EXPECT_EQ(status().at("objects").at("node"), 1);
     ASSERT_TRUE(succeeded(update()));

@@ -29,7 +29,7 @@ target_link_libraries(osmdex_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json T
 osmdex_module(osm USES base)
 osmdex_module(geometry USES base osm LINKS PkgConfig::geographiclib PkgConfig::geos)
 osmdex_module(io USES base osm
-    LINKS Boost::iostreams BZip2::BZip2 CURL::libcurl EXPAT::EXPAT OpenSSL::Crypto PkgConfig::deflate PkgConfig::inih PkgConfig::lz4
+    LINKS Boost::iostreams BZip2::BZip2 CURL::libcurl EXPAT::EXPAT OpenSSL::Crypto PkgConfig::deflate PkgConfig::hiredis PkgConfig::inih PkgConfig::lz4
           ZLIB::ZLIB)
 target_compile_definitions(osmdex_io PRIVATE OSMIUM_WITH_LZ4)
 osmdex_module(mapping USES base osm geometry)
@@ -37,13 +37,20 @@ osmdex_embed(mapping default_mapping_json ${PROJECT_SOURCE_DIR}/mapping/default.
 osmdex_module(indexer USES base osm io mapping)
 osmdex_module(store USES base osm geometry io LINKS PkgConfig::lmdb PkgConfig::zstd TBB::tbb)
 osmdex_module(replication USES base osm geometry io store)
+osmdex_module(changesets USES base osm geometry io store replication)
 osmdex_module(output USES base osm geometry)
+osmdex_embed(output leaflet_css ${OSMDEX_LEAFLET_DIR}/leaflet.css)
+osmdex_embed(output leaflet_js ${OSMDEX_LEAFLET_DIR}/leaflet.min.js)
+foreach(asset page.css page.js changeset.js)
+    string(MAKE_C_IDENTIFIER ${asset} variable)
+    osmdex_embed(output ${variable} ${PROJECT_SOURCE_DIR}/output/assets/${asset})
+endforeach()
 osmdex_module(pipeline USES base osm geometry io mapping indexer store replication)
-osmdex_module(src USES base osm geometry io mapping indexer store replication output pipeline LINKS PkgConfig::httplib)
+osmdex_module(src USES base osm geometry io mapping indexer store replication changesets output pipeline LINKS PkgConfig::httplib)
 
 add_library(osmdex_library INTERFACE)
 add_library(osmdex::osmdex ALIAS osmdex_library)
-target_link_libraries(osmdex_library INTERFACE osmdex_pipeline osmdex_output)
+target_link_libraries(osmdex_library INTERFACE osmdex_pipeline osmdex_changesets osmdex_output)
 
 add_executable(osmdex $<TARGET_OBJECTS:osmdex_src>)
 target_link_libraries(osmdex PRIVATE osmdex::osmdex PkgConfig::httplib)

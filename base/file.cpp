@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -103,6 +104,12 @@ uint64_t File::size() const {
 
 bool File::is_regular() const {
     return S_ISREG(status_of(m_descriptor).st_mode);
+}
+
+File locked(const Path& path) {
+    File file(path, O_RDONLY);
+    transfer([&] { return flock(file.descriptor(), LOCK_EX); }, "lock", path);
+    return file;
 }
 
 std::string read_text_file(const Path& path, uint64_t size_limit) {

@@ -38,6 +38,9 @@ private:
     std::string m_name;
 };
 
+/// Waits for an exclusive lock on a file or folder, which holds while the result lives.
+File locked(const Path& path);
+
 /// The contents of a small file that a person wrote, as UTF-8 without a byte order mark.
 std::string read_text_file(const Path& path, uint64_t size_limit = uint64_t{256} << 20U);
 

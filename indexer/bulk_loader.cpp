@@ -68,7 +68,7 @@ public:
 
     void deliver(std::string body) {
         constexpr int refusals_before_split = 3;
-        for (int refusals = 0; !body.empty() && !m_loader.m_closing;) {
+        for (int refusals = 0; !body.empty() && !m_loader.m_requests.closing();) {
             const auto actions = actions_in(body);
             Attempt attempt = send(body, actions);
             if (attempt.status == 413 && actions.size() == 1) {
@@ -195,13 +195,8 @@ private:
 };
 
 BulkLoader::BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener)
-    : m_cluster(cluster), m_options(options), m_listener(std::move(listener)), m_request_bytes(options.request_bytes) {}
-
-BulkLoader::~BulkLoader() {
-    const std::scoped_lock lock(m_mutex);
-    m_closing = true;
-    m_changed.notify_all();
-}
+    : m_cluster(cluster), m_options(options), m_listener(std::move(listener)), m_request_bytes(options.request_bytes),
+      m_requests(options.connections) {}
 
 void BulkLoader::add(const std::string& target, std::string_view actions) {
     if (target != m_filling.target) {
@@ -226,54 +221,17 @@ void BulkLoader::enqueue() {
     if (m_filling.body.empty()) {
         return;
     }
-    std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [&] { return m_queue.size() < m_options.connections || m_failure; });
-    if (m_failure) {
-        std::rethrow_exception(m_failure);
-    }
-    m_queue.push_back({m_filling.target, m_filling.body});
+    m_requests.submit([this, request = m_filling]() mutable {
+        Delivery(*this, request.target).deliver(std::move(request.body));
+        const std::scoped_lock lock(m_mutex);
+        m_request_bytes = std::min(m_options.request_bytes, m_request_bytes + m_request_bytes / 8);
+    });
     m_filling.body.clear();
-    if (++m_unanswered > m_workers.size() && m_workers.size() < m_options.connections) {
-        m_workers.emplace_back([this] { work(); });
-    }
-    m_changed.notify_all();
 }
 
 void BulkLoader::flush() {
     enqueue();
-    std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [&] { return m_unanswered == 0 || m_failure; });
-    if (m_failure) {
-        std::rethrow_exception(m_failure);
-    }
-}
-
-void BulkLoader::work() {
-    std::unique_lock lock(m_mutex);
-    while (true) {
-        m_changed.wait(lock, [&] { return !m_queue.empty() || m_closing; });
-        if (m_closing) {
-            return;
-        }
-        Request request = std::move(m_queue.front());
-        m_queue.pop_front();
-        m_changed.notify_all();
-        lock.unlock();
-        std::exception_ptr failure;
-        try {
-            Delivery(*this, request.target).deliver(std::move(request.body));
-        } catch (...) {
-            failure = std::current_exception();
-        }
-        lock.lock();
-        if (failure && !m_failure) {
-            m_failure = failure;
-            m_closing = true;
-        }
-        m_request_bytes = std::min(m_options.request_bytes, m_request_bytes + m_request_bytes / 8);
-        --m_unanswered;
-        m_changed.notify_all();
-    }
+    m_requests.flush();
 }
 
 } // namespace osmdex

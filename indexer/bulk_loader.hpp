@@ -1,10 +1,7 @@
 #pragma once
 
+#include "base/work_queue.hpp"
 #include "indexer/cluster.hpp"
-
-#include <condition_variable>
-#include <deque>
-#include <thread>
 
 namespace osmdex {
 
@@ -32,8 +29,6 @@ public:
     };
 
     BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener);
-    /// Drops what has not been sent.
-    ~BulkLoader();
 
     /// Queues whole actions in the bulk format, for those that name none to the alias `target`. Waits while the
     /// queue is full, and throws once the load has failed.
@@ -50,7 +45,6 @@ private:
 
     void shrink_requests(size_t for_good_to);
     void enqueue();
-    void work();
 
     Cluster& m_cluster;
     BulkOptions m_options;
@@ -59,12 +53,7 @@ private:
     std::atomic<size_t> m_request_bytes; ///< shrinks when the server asks for less, and grows back
 
     std::mutex m_mutex;
-    std::condition_variable m_changed;
-    std::deque<Request> m_queue;
-    size_t m_unanswered = 0;
-    std::exception_ptr m_failure;
-    std::atomic<bool> m_closing = false;
-    std::vector<std::jthread> m_workers;
+    WorkQueue m_requests;
 
     class Delivery;
 };

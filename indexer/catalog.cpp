@@ -11,17 +11,18 @@ std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names) 
         return {};
     }
     request.path = "/_mapping";
-    request.query["filter_path"] = "**._meta.osmdex";
+    request.query["filter_path"] = "**._meta";
     const Json marks = cluster.call(request, "read the mappings");
     std::vector<IndexEntry> entries;
     for (const auto& [name, details] : aliases.items()) {
-        IndexEntry& entry = entries.emplace_back(IndexEntry{name, {}, {}, {}});
+        IndexEntry& entry = entries.emplace_back(IndexEntry{name, {}, {}, {}, {}});
         for (const Json its_aliases = details.value("aliases", Json::object());
              const auto& alias : its_aliases.items()) {
             entry.aliases.insert(alias.key());
         }
         // A copy or a restored snapshot carries the mark too, but under another name.
-        const Json mark = json_at(marks.value(name, Json()), "/mappings/_meta/osmdex");
+        entry.meta = json_at(marks.value(name, Json()), "/mappings/_meta");
+        const Json mark = json_at(entry.meta, "/osmdex");
         if (mark.is_object() && mark.value("index", "") == name &&
             name == names.index(names.part_of(name), mark.value("load", ""))) {
             entry.load = mark.value("load", "");

@@ -12,6 +12,7 @@ struct IndexEntry {
     std::set<std::string> aliases;
     std::string load; ///< empty unless osmdex made this very index for this name
     Json lease;
+    Json meta; ///< the whole `_meta` of its mapping
 };
 
 /// The indices that have, or stand behind, one of the names or a name like them.

@@ -1,9 +1,9 @@
 #include "indexer/index_load.hpp"
 
 #include "base/error.hpp"
+#include "base/lease.hpp"
 #include "base/log.hpp"
 #include "base/time.hpp"
-#include "indexer/lease.hpp"
 #include "osm/object.hpp"
 
 #include <condition_variable>

@@ -5,7 +5,7 @@
 
 namespace osmdex {
 
-void LiveLoad::require_serving(const Path& store) {
+void LiveLoad::require_serving(const Path& store, uint32_t cursor) {
     size_t serving = 0;
     bool name_is_taken = false;
     m_indices.clear();
@@ -13,6 +13,7 @@ void LiveLoad::require_serving(const Path& store) {
         const bool serves = entry.aliases.contains(m_names.name());
         if (entry.load == m_id) {
             m_indices.push_back(entry.name);
+            m_meta = entry.meta;
             serving += serves ? 1 : 0;
         } else {
             name_is_taken = name_is_taken || serves;
@@ -22,6 +23,21 @@ void LiveLoad::require_serving(const Path& store) {
         fail("the index \"{}\" at {} {}; to rebuild it from the store, run `osmdex import --store {}{}`",
              m_names.name(), m_cluster.name(), name_is_taken ? "was replaced by another import" : "is gone",
              store.string(), name_is_taken || serving > 0 ? " --replace" : "");
+    }
+    if (const uint32_t stamped = m_meta["osmdex"].value("commit", 0U); stamped > cursor) {
+        fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
+             "or "
+             "a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
+             m_names.name(), stamped, store.string(), cursor);
+    }
+}
+
+void LiveLoad::stamp(uint32_t cursor) {
+    if (m_meta["osmdex"].value("commit", 0U) != cursor) {
+        m_meta["osmdex"]["commit"] = cursor;
+        m_cluster.call(
+            {.method = "PUT", .path = "/" + m_indices.back() + "/_mapping", .body = Json{{"_meta", m_meta}}.dump()},
+            "note the commit in " + m_indices.back());
     }
 }
 

@@ -14,8 +14,11 @@ public:
 
     const IndexNames& names() const { return m_names; }
 
-    /// Throws if its indices are gone or replaced, and says how to rebuild them from `store`.
-    void require_serving(const Path& store);
+    /// Throws if its indices are gone, replaced or further on than `store` has brought them, and says how to rebuild.
+    void require_serving(const Path& store, uint32_t cursor);
+
+    /// Notes in the index how far a store has brought it, by which an older copy of that store is known.
+    void stamp(uint32_t cursor);
 
     /// Adds the same fields to each of its indices.
     void add_fields(const Json& mapping);
@@ -32,6 +35,7 @@ private:
     IndexNames m_names;
     std::string m_id;
     std::vector<std::string> m_indices;
+    Json m_meta; ///< of the last of those
 };
 
 } // namespace osmdex

@@ -54,14 +54,6 @@ AwsCredentials run_credential_process(const std::string& command) {
     return {{text("/AccessKeyId"), text("/SecretAccessKey")}, text("/SessionToken"), parse_time(text("/Expiration"))};
 }
 
-AwsCredentials required(std::optional<AwsCredentials> credentials) {
-    if (!credentials) {
-        fail("no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE to a profile with "
-             "keys or a credential_process");
-    }
-    return *credentials;
-}
-
 } // namespace
 
 std::optional<std::string> aws_profile_setting(const std::string& name) {
@@ -90,8 +82,16 @@ std::optional<AwsCredentials> find_aws_credentials() {
     return command ? std::optional(run_credential_process(*command)) : std::nullopt;
 }
 
+AwsCredentials require_aws_credentials(std::optional<AwsCredentials> credentials) {
+    if (!credentials) {
+        fail("no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE to a profile with "
+             "keys or a credential_process");
+    }
+    return *credentials;
+}
+
 AwsSigner::AwsSigner(const std::string& region, const std::string& service, std::optional<AwsCredentials> credentials)
-    : m_scope(region + ":" + service), m_credentials(required(std::move(credentials))) {}
+    : m_scope(region + ":" + service), m_credentials(require_aws_credentials(std::move(credentials))) {}
 
 void AwsSigner::sign(HttpRequest& request) {
     request.signature_scope = m_scope;
@@ -102,7 +102,7 @@ void AwsSigner::sign(HttpRequest& request) {
     const std::scoped_lock lock(m_mutex);
     if (m_credentials.expires && now() + renew_ahead > *m_credentials.expires &&
         now() >= m_read_at + least_between_renewals) {
-        m_credentials = required(find_aws_credentials());
+        m_credentials = require_aws_credentials(find_aws_credentials());
         m_read_at = now();
     }
     request.login = m_credentials.key;

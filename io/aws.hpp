@@ -19,6 +19,9 @@ std::optional<std::string> aws_profile_setting(const std::string& name);
 /// From the AWS_* variables, or else the profile's keys or its `credential_process`.
 std::optional<AwsCredentials> find_aws_credentials();
 
+/// Throws if there are none.
+AwsCredentials require_aws_credentials(std::optional<AwsCredentials> credentials);
+
 /// Signs requests with AWS Signature Version 4. Threads may share one.
 class AwsSigner {
 public:

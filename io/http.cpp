@@ -198,6 +198,8 @@ Url::Url(const std::string& text) {
     curl_url_set(url.get(), CURLUPART_USER, nullptr, 0);
     curl_url_set(url.get(), CURLUPART_PASSWORD, nullptr, 0);
     host = lower_case(part(CURLUPART_HOST).value_or(""));
+    port = parse_number<int>(part(CURLUPART_PORT).value_or(""));
+    path = part(CURLUPART_PATH).value_or("/");
     address = part(CURLUPART_URL).value_or("");
     while (address.ends_with('/')) {
         address.pop_back();

@@ -71,6 +71,8 @@ struct Url {
 
     std::string address; ///< without login or final slash
     std::string host;
+    std::optional<int> port;
+    std::string path;
     std::optional<Login> login;
 
     bool is_loopback() const;

@@ -17,8 +17,7 @@ public:
 
     void write(std::string_view bytes) const { m_file.write(bytes); }
 
-    /// Waits until the bytes are on the disk.
-    void sync() const { m_file.sync(); }
+    const File& file() const { return m_file; }
 
     /// Gives the file its name. Without this call it is removed.
     void commit();

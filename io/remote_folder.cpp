@@ -115,7 +115,10 @@ std::optional<InputFile> FileTree::fetch(const std::string& path, uint64_t size_
     if (reply.ok()) {
         return InputFile{name, std::move(copy)};
     }
-    if (reply.status == 404 || reply.status == 410) {
+    // Without the right to list a bucket, a missing key is a 403. A file at the top tells that from having no rights.
+    const bool denied_below =
+        reply.status == 403 && element_text(reply.body, "Code") == "AccessDenied" && Path(path).has_parent_path();
+    if (reply.status == 404 || reply.status == 410 || denied_below) {
         return std::nullopt;
     }
     if (reply.transient()) {

@@ -65,6 +65,14 @@ Versions ObjectFinder::versions(ObjectId object) {
     return {first, std::find_if(first, objects.end(), [&](const Object& other) { return other.id != object.id; })};
 }
 
+void ObjectFinder::trim() {
+    constexpr uint64_t bytes_per_block = 128'000;
+    const size_t held = m_held[Type::node].size() + m_held[Type::way].size() + m_held[Type::relation].size();
+    if (held * bytes_per_block > memory_budget() / 8) {
+        release();
+    }
+}
+
 void ObjectFinder::release() {
     m_held = {};
     m_recent = {};

@@ -45,6 +45,9 @@ public:
     /// Lets go of everything found so far.
     void release();
 
+    /// Does so if that has grown past its share of the memory budget.
+    void trim();
+
 private:
     using Entry = ObjectCache::Entry;
 

@@ -91,7 +91,10 @@ IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const BulkOptio
 
 void IndexSync::catch_up() {
     // Each time, because a server creates a missing index for a versioned deletion, alias requirement or not.
-    m_load.require_serving(m_store.path());
+    const auto require_serving = [&] {
+        m_load.require_serving(m_store.path(), read_cursors(Snapshot(m_store)).at(cursor_name));
+    };
+    require_serving();
     try {
         while (true) {
             const Snapshot snapshot(m_store);
@@ -104,7 +107,7 @@ void IndexSync::catch_up() {
                 m_unsure_through = std::max(m_unsure_through, span->last);
                 send(snapshot, *span, all_unsure);
             } else {
-                return;
+                return m_load.stamp(cursor);
             }
         }
     } catch (const Interrupted&) {
@@ -112,7 +115,7 @@ void IndexSync::catch_up() {
     } catch (const Outage&) {
         throw;
     } catch (const Error&) {
-        m_load.require_serving(m_store.path()); // the likeliest cause, and it says what to do
+        require_serving(); // the likeliest cause, and it says what to do
         throw;
     }
 }

@@ -23,9 +23,9 @@ std::optional<Region> read_region(const Transaction& transaction) {
     return stored.is_null() ? std::nullopt : std::optional(Region(read_geometry(stored)));
 }
 
-void write_region(Transaction& transaction, const Region& region) {
+void write_region(Transaction& transaction, const std::optional<Region>& region) {
     Text geojson;
-    write_geometry(region.shape(), TypeNames::geojson, geojson);
+    write_geometry(region ? region->shape() : Shape(), TypeNames::geojson, geojson);
     write_record(transaction, "region", Json::parse(geojson.view()));
 }
 

@@ -12,7 +12,7 @@ DocumentOptions read_document_options(const Transaction& transaction);
 void write_document_options(Transaction& transaction, const DocumentOptions& options);
 
 std::optional<Region> read_region(const Transaction& transaction);
-void write_region(Transaction& transaction, const Region& region);
+void write_region(Transaction& transaction, const std::optional<Region>& region);
 
 /// The load that follows a store, and the way to it.
 struct IndexBinding {

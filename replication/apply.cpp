@@ -12,7 +12,7 @@ bool same_content(const Object& a, const Object& b) {
 }
 
 /// What to store for `change`, if it is news. `diff_time` dates a change that brings no time of its own.
-std::optional<Object> next_version(Object change, Versions stored, Time diff_time) {
+std::optional<Object> next_version(Object change, Versions stored, const Diff& diff, Time diff_time) {
     change.time = change.timestamp != 0 ? change.timestamp : static_cast<uint32_t>(diff_time);
     if (!change.visible()) {
         change.location = {};
@@ -30,6 +30,11 @@ std::optional<Object> next_version(Object change, Versions stored, Time diff_tim
     // Geofabrik's delete repeats the version, which a later diff may bring back. A file written by hand has none.
     if (change.version <= last.version) {
         if (change.state == last.state && (change.version != 0 || same_content(change, last))) {
+            return std::nullopt;
+        }
+        const bool dated_by_others = change.version != 0 && diff.newest_edit > change.timestamp;
+        if (diff.state ? diff.state->time < last.time && !diff.from_feed
+                       : dated_by_others && diff.newest_edit < last.time) {
             return std::nullopt;
         }
         change.version = last.version;
@@ -86,22 +91,23 @@ ChangeCounts apply_diff(const Diff& diff, const ApplyOptions& options, StoreEdit
 
     StoreState& state = store.state;
     const Time diff_time = std::max(diff.state ? diff.state->time : diff.newest_edit, state.data_time);
+    bool repeats_a_version = false;
     for (const Object& change : diff.objects()) {
         if (options.region && !taken.contains(change.object_id())) {
             store.note_outside(change.changeset);
             ++counts.outside;
-        } else if (const auto version = next_version(change, store.versions(change.object_id()), diff_time)) {
+        } else if (const auto version = next_version(change, store.versions(change.object_id()), diff, diff_time)) {
+            repeats_a_version |= version->time != version->timestamp;
             store.add(*version);
             ++counts.applied;
         } else {
             ++counts.known;
         }
     }
-    if (diff_time > state.data_time) {
-        state.data_time = diff_time;
-        state.time_is_exact = diff.state.has_value();
+    state.data_time = diff_time;
+    if (!diff.from_feed || repeats_a_version) {
+        store.records["applied/" + diff.fingerprint] = diff_time;
     }
-    store.records["applied/" + diff.fingerprint] = diff_time;
     if (diff.from_feed) {
         state.sequence = diff.state->sequence;
         state.sequence_time = diff.state->time;

@@ -1,34 +1,63 @@
 #include "replication/feed.hpp"
 
 #include "base/log.hpp"
+#include "base/stop.hpp"
 #include "base/strings.hpp"
 #include "io/backoff.hpp"
 
 namespace osmdex {
 
-std::optional<FeedState> parse_state(std::string_view text) {
-    constexpr int64_t highest_sequence = 999'999'999;
-    std::optional<int64_t> sequence;
-    std::optional<Time> time;
+namespace {
+
+/// The value on the line that begins with `name` and `separator`.
+std::string value_in(std::string_view text, std::string_view name, char separator) {
     for (const std::string_view line : split(without_byte_order_mark(text), '\n')) {
-        const auto sides = split(line, '=');
-        if (sides.size() == 2 && sides[0] == "sequenceNumber") {
-            sequence = parse_number<int64_t>(sides[1]);
-        } else if (sides.size() == 2 && sides[0] == "timestamp" && sides[1].ends_with('Z')) {
-            std::string unescaped(sides[1]);
-            std::erase(unescaped, '\\');
-            time = parse_time(unescaped);
+        if (const size_t end = line.find(separator);
+            end != std::string_view::npos && trim(line.substr(0, end)) == name) {
+            return std::string(trim(line.substr(end + 1)));
         }
     }
+    return {};
+}
+
+std::optional<FeedState> checked_state(std::optional<int64_t> sequence, std::optional<Time> time) {
+    constexpr int64_t highest_sequence = 999'999'999;
     if (!sequence || *sequence < 0 || *sequence > highest_sequence || !time || *time < 0 || *time > UINT32_MAX) {
         return std::nullopt;
     }
     return FeedState{*sequence, *time};
 }
 
+} // namespace
+
+std::optional<FeedState> parse_state(std::string_view text) {
+    std::string time = value_in(text, "timestamp", '=');
+    std::erase(time, '\\');
+    return checked_state(parse_number<int64_t>(value_in(text, "sequenceNumber", '=')),
+                         time.ends_with('Z') ? parse_time(time) : std::nullopt);
+}
+
+std::optional<FeedState> parse_changeset_state(std::string_view text) {
+    std::string time = value_in(text, "last_run", ':');
+    if (const size_t zone = time.rfind(' '); zone != time.find(' ')) {
+        time.erase(zone, 1);
+    }
+    auto state = checked_state(parse_number<int64_t>(value_in(text, "sequence", ':')), parse_time(time));
+    if (state) {
+        ++state->sequence;
+    }
+    return state;
+}
+
 std::string sequence_path(int64_t sequence) {
     return fmt::format("{:03}/{:03}/{:03}", sequence / 1'000'000, sequence / 1000 % 1000, sequence % 1000);
 }
+
+Feed::Feed(const std::string& location, Duration timeout, Duration patience, Content content)
+    : m_files(location, timeout), m_patience(patience),
+      m_state_name(content == Content::objects ? "state.txt" : "state.yaml"),
+      m_diff_suffix(content == Content::objects ? ".osc.gz" : ".osm.gz"),
+      m_parse(content == Content::objects ? parse_state : parse_changeset_state) {}
 
 void Feed::retry(const std::function<void()>& attempt) const {
     for (Backoff backoff(m_patience);;) {
@@ -58,19 +87,19 @@ FeedState Feed::newest() {
     std::optional<std::string> text;
     std::optional<FeedState> found;
     retry([&] {
-        text = fetch_text("state.txt");
-        found = text ? parse_state(*text) : std::nullopt;
+        text = fetch_text(m_state_name);
+        found = text ? m_parse(*text) : std::nullopt;
         // A file that ends without a line break may have been cut inside the number. Its twin can tell.
         if (found && !text->ends_with('\n') && !text->ends_with('Z')) {
-            const auto twin = parse_state(fetch_text(sequence_path(found->sequence) + ".state.txt").value_or(*text));
+            const auto twin = m_parse(fetch_text(sequence_path(found->sequence) + ".state.txt").value_or(""));
             found = twin && twin->time == found->time ? found : std::nullopt;
         }
         if (text && !found) {
-            fail<Outage>("{}/state.txt is half written, or not a state file", name());
+            fail<Outage>("{}/{} is half written, or not a state file", name(), m_state_name);
         }
     });
     if (!found) {
-        fail<Outage>("{} has no state.txt; --source must name the folder that holds one", name());
+        fail<Outage>("{} has no {}; a feed is the folder that holds one", name(), m_state_name);
     }
     return *found;
 }
@@ -80,7 +109,7 @@ std::optional<FeedState> Feed::state(int64_t sequence) {
     retry([&] {
         const std::string path = sequence_path(sequence) + ".state.txt";
         const auto text = fetch_text(path);
-        found = text ? parse_state(*text) : std::nullopt;
+        found = text ? m_parse(*text) : std::nullopt;
         if (text && (!found || found->sequence != sequence)) {
             fail<Outage>("{}/{} is half written, or not the state of sequence {}", name(), path, sequence);
         }
@@ -88,15 +117,35 @@ std::optional<FeedState> Feed::state(int64_t sequence) {
     return found;
 }
 
-InputFile Feed::diff(int64_t sequence) {
+std::optional<InputFile> Feed::fetch_diff(int64_t sequence) {
     constexpr uint64_t largest_diff = uint64_t{4} << 30U;
-    const std::string path = sequence_path(sequence) + ".osc.gz";
     std::optional<InputFile> input;
-    retry([&] { input = m_files.fetch(path, largest_diff); });
+    retry([&] { input = m_files.fetch(sequence_path(sequence) + m_diff_suffix, largest_diff); });
+    return input;
+}
+
+void Feed::read_diff(int64_t sequence, InputFile input, const std::function<void(const InputFile&)>& read) {
+    bool is_retry = false;
+    retry([&] {
+        if (std::exchange(is_retry, true)) {
+            input = diff(sequence);
+        }
+        try {
+            read(input);
+        } catch (const Interrupted&) {
+            throw;
+        } catch (const Error& error) {
+            throw Outage(error.what());
+        }
+    });
+}
+
+InputFile Feed::diff(int64_t sequence) {
+    std::optional<InputFile> input = fetch_diff(sequence);
     if (!input) {
         fail<Outage>("diff {} is missing from the feed ({}/{}), and none is ever skipped; wait for it, use another "
                      "--source, or import a newer file",
-                     sequence, name(), path);
+                     sequence, name(), sequence_path(sequence) + m_diff_suffix);
     }
     return std::move(*input);
 }
@@ -119,7 +168,7 @@ FeedState Feed::last_before(Time time, const FeedState& newest) {
             low = found->sequence;
         } else if (found) {
             first = *found;
-            high = middle;
+            high = found->sequence;
         } else {
             low = middle;
         }

@@ -13,15 +13,19 @@ struct FeedState {
 /// Reads a state.txt. Nothing if it lacks a whole sequence number or timestamp.
 std::optional<FeedState> parse_state(std::string_view text);
 
+/// The same for the changeset feed, whose number for a file is one below its name.
+std::optional<FeedState> parse_changeset_state(std::string_view text);
+
 /// As `006/012/443`.
 std::string sequence_path(int64_t sequence);
 
 /// A replication feed: state.txt, and numbered diffs with a state file each.
 class Feed {
 public:
+    enum class Content { objects, changesets };
+
     /// Retries what may pass for `patience`, and then throws Outage.
-    Feed(const std::string& location, Duration timeout, Duration patience)
-        : m_files(location, timeout), m_patience(patience) {}
+    Feed(const std::string& location, Duration timeout, Duration patience, Content content = Content::objects);
 
     const std::string& name() const { return m_files.name(); }
 
@@ -33,17 +37,27 @@ public:
     /// Throws Outage if it is missing.
     InputFile diff(int64_t sequence);
 
+    bool has_diff(int64_t sequence) { return fetch_diff(sequence).has_value(); }
+
+    /// Calls `read` with `input`, a diff. If that finds it damaged, the diff is fetched again, as a mirror may still
+    /// be copying it.
+    void read_diff(int64_t sequence, InputFile input, const std::function<void(const InputFile&)>& read);
+
     /// The last state from before `time`, or else the feed's first.
     FeedState last_before(Time time, const FeedState& newest);
 
+private:
     /// Runs `attempt` until it throws no Outage, or patience is spent.
     void retry(const std::function<void()>& attempt) const;
 
-private:
+    std::optional<InputFile> fetch_diff(int64_t sequence);
     std::optional<std::string> fetch_text(const std::string& path);
 
     FileTree m_files;
     Duration m_patience;
+    std::string m_state_name;
+    std::string m_diff_suffix;
+    std::optional<FeedState> (*m_parse)(std::string_view);
 };
 
 } // namespace osmdex

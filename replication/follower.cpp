@@ -67,9 +67,17 @@ void Follower::run_output(Output& output) {
         const uint64_t seen = m_wakes;
         const bool is_last = m_source_done;
         lock.unlock();
-        if (attempt(output.name(), [&] { output.catch_up(); })) {
+        const auto work = [&] {
+            output.catch_up();
             if (is_last) {
-                attempt(output.name(), [&] { output.finish(); });
+                output.finish();
+            }
+            if (const std::string delay = output.delay(); !delay.empty() && (is_last || m_interval)) {
+                throw Outage(delay);
+            }
+        };
+        if (attempt(output.name(), work)) {
+            if (is_last) {
                 return;
             }
             failures = 0;
@@ -82,14 +90,15 @@ void Follower::run_output(Output& output) {
     }
 }
 
-void Follower::run(const std::function<void()>& source, const std::vector<std::unique_ptr<Output>>& outputs) {
+void Follower::run(const std::string& source_name, const std::function<void()>& source,
+                   const std::vector<std::unique_ptr<Output>>& outputs) {
     std::vector<std::jthread> threads;
     threads.reserve(outputs.size());
     for (const auto& output : outputs) {
         threads.emplace_back([&] { run_output(*output); });
     }
     for (int failures = 0; !stop_requested();) {
-        failures = attempt("feed", source) ? 0 : failures + 1;
+        failures = attempt(source_name, source) ? 0 : failures + 1;
         if (!m_interval) {
             const std::scoped_lock lock(m_mutex);
             m_source_done = true;

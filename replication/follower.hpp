@@ -24,6 +24,9 @@ public:
     /// Throws Outage for a fault that may pass.
     virtual void catch_up() = 0;
 
+    /// Why some work had to be put off, although the cursor has moved on; empty if none had.
+    virtual std::string delay() const { return {}; }
+
     /// Called once, when a run that does not follow has caught up. Throws if work is left undone.
     virtual void finish() {}
 };
@@ -38,9 +41,10 @@ public:
     void wake();
 
     /// Throws the first failure, after the others have done what they can.
-    void run(const std::function<void()>& source, const std::vector<std::unique_ptr<Output>>& outputs);
+    void run(const std::string& source_name, const std::function<void()>& source,
+             const std::vector<std::unique_ptr<Output>>& outputs);
 
-    /// The latest failure of each part ("feed" or an output) that is failing now; empty for one that is well.
+    /// The latest failure of each part (the source or an output) that is failing now; empty for one that is well.
     std::map<std::string, std::string> health() const;
 
 private:

@@ -2,6 +2,28 @@
 
 namespace osmdex {
 
+namespace {
+
+/// Adds the nodes that a stored way uses and the store has lacked so far.
+void take_awaited_nodes(const Diff& diff, StoreEditor& store, std::set<ObjectId>& taken) {
+    std::vector<ObjectId> left;
+    for (const Object& change : diff.objects()) {
+        if (change.type == Type::node && !taken.contains(change.object_id())) {
+            left.push_back(change.object_id());
+        }
+    }
+    for (const ObjectId way : store.find_ways_of(left)) {
+        const Versions versions = store.versions(way);
+        for (const Id node : versions.empty() ? std::span<const Id>() : versions.back().nodes) {
+            if (std::ranges::binary_search(left, ObjectId{Type::node, node})) {
+                taken.insert({Type::node, node});
+            }
+        }
+    }
+}
+
+} // namespace
+
 std::set<ObjectId> select_in_region(const Diff& diff, const Region& region, StoreEditor& store) {
     std::set<ObjectId> taken;
     std::set<Id> nodes_inside;
@@ -34,6 +56,7 @@ std::set<ObjectId> select_in_region(const Diff& diff, const Region& region, Stor
             relations_left.push_back(versions);
         }
     });
+    take_awaited_nodes(diff, store, taken);
     // A relation may come before the one that it has as a member.
     for (const Versions versions : relations_left) {
         if (std::ranges::any_of(versions, belongs)) {

@@ -9,21 +9,24 @@ namespace {
 
 /// Where the feed stood when the store's data was current.
 FeedState place_by_time(Feed& feed, const FeedState& newest, const StoreState& state) {
-    if (state.data_time == 0) {
+    // Not `data_time`: a loose file moves that on, and need not hold all the edits up to then.
+    const Time whole_until = std::max(state.base_time, state.sequence_time);
+    if (whole_until == 0) {
         fail<Refusal>("the imported file has no timestamps, so its place in {} is unknown; give --after-sequence",
                       feed.name());
     }
     // The newest edit says only that the data is no older. Edits reach a feed late and out of order, so go further
     // back.
-    const Time margin = state.time_is_exact ? 0 : 3 * seconds_per_hour;
-    const FeedState found = feed.last_before(state.data_time - margin, newest);
-    if (found.time > state.data_time) {
+    const Time margin = state.sequence_time == whole_until ? 0 : 3 * seconds_per_hour;
+    const FeedState found = feed.last_before(whole_until - margin, newest);
+    if (found.time > whole_until) {
         fail<Refusal>(
             "{} begins at {} (sequence {}), but the store's data is from {}, so edits would be missed; import a "
             "newer file or, if there were none, give --after-sequence {}",
-            feed.name(), format_time(found.time), found.sequence, format_time(state.data_time), found.sequence);
+            feed.name(), format_time(found.time), found.sequence, format_time(whole_until),
+            found.sequence - (found.sequence > 0 && feed.has_diff(found.sequence) ? 1 : 0));
     }
-    log::info("the data of {} continues after sequence {} of {}", format_time(state.data_time), found.sequence,
+    log::info("the data of {} continues after sequence {} of {}", format_time(whole_until), found.sequence,
               feed.name());
     return found;
 }
@@ -57,21 +60,25 @@ void Updater::apply_files(const std::vector<std::string>& sources) {
 int64_t Updater::find_place(Feed& feed, const FeedState& newest, std::optional<int64_t> after) {
     StoreState state = Snapshot(m_store).state();
     FeedState place{state.sequence, state.sequence_time};
+    if (after && *after > newest.sequence) {
+        fail<Refusal>("--after-sequence {} is past the end of {}, which is at {}", *after, feed.name(),
+                      newest.sequence);
+    }
     if (after) {
         place = feed.state(*after).value_or(FeedState{*after, 0});
     } else if (!shares_numbering(feed, state)) {
         place = place_by_time(feed, newest, state);
+    }
+    if (newest.sequence < place.sequence && newest.time > state.data_time) {
+        fail<Refusal>(
+            "{} is at sequence {}, below the store's {}, yet newer, so it was numbered anew; give --after-sequence",
+            feed.name(), newest.sequence, place.sequence);
     }
     if (state.feed_url != feed.name() || state.sequence != place.sequence) {
         state.feed_url = feed.name();
         state.sequence = place.sequence;
         state.sequence_time = place.time;
         m_store.write([&](Transaction& transaction) { state.write(transaction); });
-    }
-    if (newest.sequence < place.sequence && newest.time > state.data_time) {
-        fail<Refusal>(
-            "{} is at sequence {}, below the store's {}, yet newer, so it was numbered anew; give --after-sequence",
-            feed.name(), newest.sequence, place.sequence);
     }
     return place.sequence;
 }
@@ -85,19 +92,7 @@ void Updater::catch_up(Feed& feed, std::optional<int64_t>& after) {
         auto input = std::make_shared<InputFile>(feed.diff(sequence));
         return [&feed, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
             Diff diff;
-            bool is_retry = false;
-            feed.retry([&] {
-                if (std::exchange(is_retry, true)) {
-                    *input = feed.diff(sequence);
-                }
-                try {
-                    diff = Diff::read(*input);
-                } catch (const Interrupted&) {
-                    throw;
-                } catch (const Error& error) {
-                    throw Outage(error.what()); // a mirror may still be copying it
-                }
-            });
+            feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
             diff.from_feed = true;
             diff.state = state.value_or(FeedState{sequence, diff.newest_edit});
             return diff;

@@ -7,6 +7,7 @@ namespace osmdex {
 CommandEntry import_command();
 CommandEntry export_command();
 CommandEntry update_command();
+CommandEntry changeset_command();
 CommandEntry status_command();
 
 } // namespace osmdex

@@ -44,7 +44,10 @@ public:
     }
 
 private:
-    void import_files() const {
+    void import_files() {
+        if (!m_store.folder.empty() && m_load.replace && !m_no_index) {
+            m_cluster.default_to(binding_of_old_store());
+        }
         const DocumentOptions documents = m_documents.over({});
         const IndexNames names = m_cluster.names();
         Cluster cluster(m_cluster.cluster_options());
@@ -82,6 +85,16 @@ private:
                       state.objects[1], state.objects[2],
                       state.data_time > 0 ? ", as of " + format_time(state.data_time) : "");
         }
+    }
+
+    /// Else --replace would fall on the default index, which may be another's.
+    std::optional<IndexBinding> binding_of_old_store() const {
+        if (!StoreFolder(m_store.folder, Access::read).data_file() ||
+            (!m_cluster.urls.empty() && !m_cluster.index.empty())) {
+            return std::nullopt;
+        }
+        const Store store(m_store.folder, Access::read);
+        return IndexBinding::read(Snapshot(store));
     }
 
     void rebuild_index() {

@@ -80,7 +80,8 @@ private:
         Json status = {{"name", names.name()}, {"url", cluster.name()}};
         try {
             if (binding) {
-                LiveLoad(cluster, names, binding->load).require_serving(m_store.folder);
+                // The cursor may move on while a follower runs, so only `update` can compare it.
+                LiveLoad(cluster, names, binding->load).require_serving(m_store.folder, UINT32_MAX);
             }
             for (const Type type : all_types) {
                 status["documents"][std::string(name_of(type))] = count_documents(cluster, names.alias(name_of(type)));

@@ -12,8 +12,10 @@ void StoreArguments::declare(Options& options, const std::string& help) {
 }
 
 void StoreArguments::declare_settings(Options& options) {
-    options.value("--region", "W,S,E,N|GEOJSON", "Take only this area's changes from a wider feed",
-                  [&](const std::string& text) { region = read_region_argument(text); });
+    options.value("--region", "W,S,E,N|GEOJSON|none", "Take only this area's changes from a wider feed",
+                  [&](const std::string& text) {
+                      region.emplace(text == "none" ? std::nullopt : std::optional(read_region_argument(text)));
+                  });
     options.value("--keep-history", "DURATION|all", "Keep superseded versions this long [30d; all for a history file]",
                   [&](const std::string& text) {
                       keep_history = text == "all" ? StoreState::none : parse_duration(text).count() / 1000;

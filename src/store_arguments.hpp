@@ -22,7 +22,7 @@ struct StoreArguments {
     void write_settings(Transaction& transaction) const;
 
     std::string folder;
-    std::optional<Region> region;
+    std::optional<std::optional<Region>> region; ///< given, and then not `none`
     std::optional<Time> keep_history;
 };
 

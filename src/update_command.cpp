@@ -1,9 +1,12 @@
 #include "base/log.hpp"
+#include "base/strings.hpp"
+#include "changesets/outputs.hpp"
 #include "pipeline/index_sync.hpp"
 #include "replication/updater.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/monitor.hpp"
+#include "src/publish_arguments.hpp"
 #include "src/report.hpp"
 #include "src/store_arguments.hpp"
 
@@ -25,6 +28,10 @@ public:
         options.flag("--retry-failed", m_retry_failed, "Send the documents that the server rejected once more");
         m_store.declare(options, "The store that `osmdex import --store` made");
         m_store.declare_settings(options);
+        m_publish.declare(options, "Add each sequence to this redis:// queue, for `osmdex changeset` workers");
+        options.choice<std::string>("--drop-output", m_dropped,
+                                    {{"changesets", "changesets"}, {"osmcha", "osmcha"}, {"queue", "queue"}},
+                                    "Forget an output, so that the store no longer keeps history for it");
         m_cluster.declare(options);
         m_cluster.declare_bulk(options);
     }
@@ -33,23 +40,34 @@ public:
         if (!m_files.empty() && (m_follow || m_after)) {
             fail<UsageError>("--follow and --after-sequence are for a feed, and cannot go with change files");
         }
+        if (!m_files.empty() && !m_publish.queue().empty()) {
+            fail<UsageError>(
+                "the queue holds sequence numbers, which change files lack; use --source, or --changesets");
+        }
         if (m_interval.count() == 0) {
             fail<UsageError>("--interval must be above zero");
         }
         const Store store(m_store.required_folder(), Access::write);
+        std::optional<Feed> feed = make_feed(store);
+        if (!m_dropped.empty()) {
+            store.write([&](Transaction& transaction) { forget_output(transaction, m_dropped); });
+        }
+        auto outputs = index_outputs(store);
+        const bool publishes = add_changeset_outputs(store, outputs);
         if (m_store.changes_settings()) {
             store.write([&](Transaction& transaction) { m_store.write_settings(transaction); });
         }
-        const auto outputs = make_outputs(store);
-        std::optional<Feed> feed = make_feed(store);
         Follower follower(m_follow ? std::optional(m_interval) : std::nullopt);
         std::optional<Monitor> monitor;
         if (m_follow && !m_listen.empty()) {
             monitor.emplace(m_listen, store, follower);
+        } else if (!m_listen.empty()) {
+            log::warning("--listen has no effect without --follow");
         }
 
         ProgressDisplay progress;
-        Updater updater(store, {read_region(Snapshot(store)), nullptr}, progress, [&] { follower.wake(); });
+        Updater updater(store, {read_region(Snapshot(store)), publishes ? require_changeset_ids : nullptr}, progress,
+                        [&] { follower.wake(); });
         const auto advance = [&] {
             try {
                 feed ? updater.catch_up(*feed, m_after) : updater.apply_files(m_files);
@@ -59,16 +77,19 @@ public:
             }
             report(store, updater.take_counts(), /*even_if_none=*/!m_follow);
         };
-        follower.run(advance, outputs);
+        follower.run("feed", advance, outputs);
     }
 
 private:
+    /// For services whose outage costs nothing but time, as the next run catches up.
+    static constexpr std::chrono::seconds short_patience{15};
+
     /// A follower shows an outage in its health check, and tries again by itself.
     Duration patience(Duration otherwise) const {
         return std::min<Duration>({m_cluster.retry_for(), otherwise, m_follow ? std::chrono::seconds(5) : otherwise});
     }
 
-    std::vector<std::unique_ptr<Output>> make_outputs(const Store& store) {
+    std::vector<std::unique_ptr<Output>> index_outputs(const Store& store) {
         std::vector<std::unique_ptr<Output>> outputs;
         if (const auto binding = IndexBinding::read(Snapshot(store))) {
             m_cluster.default_to(binding);
@@ -86,15 +107,40 @@ private:
         return outputs;
     }
 
+    /// Returns whether there are any.
+    bool add_changeset_outputs(const Store& store, std::vector<std::unique_ptr<Output>>& outputs) const {
+        const size_t others = outputs.size();
+        const std::string queue = m_publish.queue();
+        for (auto& publisher :
+             make_publishers(m_publish.publish_options(queue.empty(), m_cluster.timeout(), patience(short_patience)))) {
+            outputs.push_back(publishing_output(store, std::move(publisher), m_follow ? Revisit::due : Revisit::all));
+        }
+        if (!queue.empty()) {
+            outputs.push_back(queue_output(store, queue, m_cluster.timeout()));
+        }
+        for (const auto& cursor : read_cursors(Snapshot(store))) {
+            const std::string& name = cursor.first;
+            if (!name.ends_with("-waiting") && std::ranges::find(outputs, name, &Output::name) == outputs.end()) {
+                log::warning(
+                    "this run has no --{0}, so the store keeps history for it; if it is over, give --drop-output {0}",
+                    name);
+            }
+        }
+        return outputs.size() > others;
+    }
+
     std::optional<Feed> make_feed(const Store& store) const {
-        const std::string location = m_source.empty() ? Snapshot(store).state().feed_url : m_source;
-        if (!m_files.empty() || (location.empty() && m_retry_failed && !m_follow)) {
+        const auto bucket = environment("ReplicationBucket");
+        const std::string usual =
+            bucket ? "s3://" + *bucket + "/planet/replication/minute" : Snapshot(store).state().feed_url;
+        const std::string location = m_source.empty() ? usual : m_source;
+        if (!m_files.empty() || (location.empty() && (m_retry_failed || !m_dropped.empty()) && !m_follow)) {
             return std::nullopt;
         }
         if (location.empty()) {
             fail<UsageError>("the imported file named no feed; give --source, or change files to apply");
         }
-        return std::optional<Feed>(std::in_place, location, m_cluster.timeout(), patience(std::chrono::seconds(15)));
+        return std::optional<Feed>(std::in_place, location, m_cluster.timeout(), patience(short_patience));
     }
 
     static void report(const Store& store, const ChangeCounts& counts, bool even_if_none) {
@@ -117,6 +163,8 @@ private:
     Duration m_interval = std::chrono::seconds(10);
     std::string m_listen;
     bool m_retry_failed = false;
+    std::string m_dropped;
+    PublishArguments m_publish;
     StoreArguments m_store;
     ClusterArguments m_cluster;
 };

@@ -22,7 +22,6 @@ StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_his
     const FileHeader& header = data.header();
     const bool is_history = header.content == FileHeader::Content::history;
     StoreState state;
-    state.time_is_exact = header.timestamp.has_value();
     state.base_time = state.data_time = header.timestamp.value_or(data.newest_edit());
     state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_history);
     if (!is_history) {

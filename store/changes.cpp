@@ -11,9 +11,11 @@ std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32
     while (span.last < snapshot.state().commit && span.touched.size() < memory_budget() / 2048) {
         const auto commit = Commit::read_from(snapshot, span.last + 1);
         append(span.touched, commit.value().touched);
+        append(span.changesets, commit->changesets);
         span.last = commit->number;
     }
     sort_unique(span.touched);
+    sort_unique(span.changesets);
     return span.last > cursor ? std::optional(std::move(span)) : std::nullopt;
 }
 

@@ -10,6 +10,7 @@ struct CommitSpan {
     uint32_t after = 0;
     uint32_t last = 0;
     std::vector<ObjectId> touched;
+    std::vector<uint32_t> changesets = {};
 
     /// The commits after `cursor`, or as many of them as fit the memory budget. Nothing if there are none.
     static std::optional<CommitSpan> following(const Snapshot& snapshot, uint32_t cursor);
@@ -40,6 +41,7 @@ void scan_objects(ObjectCache& cache, std::span<const ObjectId> objects, Work wo
     const auto each = [&](Slot& slot) {
         ObjectFinder finder(cache);
         for (const ObjectId object : slot.objects) {
+            finder.trim();
             work(slot.state, finder, object);
         }
     };

@@ -90,7 +90,21 @@ void StoreEditor::prefetch(std::span<const Object> objects) {
     });
 }
 
+std::vector<ObjectId> StoreEditor::find_ways_of(std::span<const ObjectId> nodes) const {
+    std::vector<ObjectId> ways = find_parents(m_base, nodes, Type::way);
+    for (auto edit = m_edited.lower_bound({Type::way, lowest_id});
+         edit != m_edited.end() && edit->first.type == Type::way; ++edit) {
+        ways.push_back(edit->first);
+    }
+    return ways;
+}
+
 Versions StoreEditor::versions(ObjectId object) {
+    m_finder.trim();
+    return held_versions(object);
+}
+
+Versions StoreEditor::held_versions(ObjectId object) {
     const auto edited = m_edited.find(object);
     return edited != m_edited.end() ? edited->second : m_finder.versions(object);
 }
@@ -100,7 +114,9 @@ void StoreEditor::add(const Object& version) {
     const auto [entry, is_first_edit] = m_edited.try_emplace(object);
     std::vector<Object>& versions = entry->second;
     if (is_first_edit) {
-        append(versions, m_finder.versions(object));
+        for (const Object& earlier : m_finder.versions(object)) {
+            versions.push_back(m_earlier.add(earlier));
+        }
     }
     const auto own_box = [&] { return all_time_box(versions, [](ObjectId) { return CellBox{}; }); };
     const bool was_visible = !versions.empty() && versions.back().visible();
@@ -143,7 +159,7 @@ CellBox StoreEditor::box_of(ObjectId object) {
     if (const auto known = m_way_boxes.find(object.id); object.type == Type::way && known != m_way_boxes.end()) {
         return known->second;
     }
-    const CellBox box = all_time_box(versions(object), [&](ObjectId member) { return box_of(member); });
+    const CellBox box = all_time_box(held_versions(object), [&](ObjectId member) { return box_of(member); });
     if (object.type == Type::way) {
         m_way_boxes.emplace(object.id, box);
     }
@@ -161,6 +177,7 @@ void StoreEditor::link_moved_objects() {
         return all_time_box(m_finder.versions(object), [&](ObjectId member) { return self(self, member); });
     };
     std::ranges::copy_if(m_to_place, std::back_inserter(grown), [&](ObjectId object) {
+        m_finder.trim();
         return object.type != Type::way || box_of(object) != box_before(box_before, object);
     });
     append(m_to_place, find_parents(m_base, grown, Type::relation));
@@ -187,13 +204,18 @@ void StoreEditor::write() {
         expired.push_back(commit->number);
     }
     std::vector<Rewrite> rewrites = plan_rewrites(m_base, m_edited, std::move(superseded));
-    parallel_for(rewrites.size(), [&](size_t i) { rewrites[i].encode(m_cache, horizon); });
     if (horizon.time >= 0) {
         state.covered_from = std::max(state.covered_from, horizon.time);
     }
 
     m_store.write([&](Transaction& transaction) {
-        for (const Rewrite& rewrite : rewrites) {
+        constexpr size_t rewrites_at_once = 2048;
+        for (size_t next = 0; next < rewrites.size(); ++next) {
+            if (next % rewrites_at_once == 0) {
+                parallel_for(std::min(rewrites_at_once, rewrites.size() - next),
+                             [&](size_t i) { rewrites[next + i].encode(m_cache, horizon); });
+            }
+            const Rewrite rewrite = std::move(rewrites[next]);
             if (rewrite.stored) {
                 transaction.erase(table_of(rewrite.type), number_key(*rewrite.stored));
             }

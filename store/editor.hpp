@@ -22,8 +22,11 @@ public:
     /// Reads ahead, on all cores, the blocks that `objects` are in.
     void prefetch(std::span<const Object> objects);
 
-    /// With the edits so far. The result holds until the next `add`.
+    /// With the edits so far. The result holds until the next call of this or `add`.
     Versions versions(ObjectId object);
+
+    /// The ways that may use one of the nodes, with the edits so far.
+    std::vector<ObjectId> find_ways_of(std::span<const ObjectId> nodes) const;
 
     /// Appends a version to its object, as part of the commit under way.
     void add(const Object& version);
@@ -41,6 +44,7 @@ public:
     void write();
 
 private:
+    Versions held_versions(ObjectId object);
     void link_moved_objects();
     CellBox box_of(ObjectId object);
 
@@ -49,6 +53,7 @@ private:
     ObjectCache m_cache;
     ObjectFinder m_finder;
     ObjectBuffer m_added;
+    ObjectBuffer m_earlier; ///< the stored versions of edited objects, so that their blocks need not stay in memory
     std::map<ObjectId, std::vector<Object>> m_edited;
     std::vector<Commit> m_commits;
     Commit m_open;

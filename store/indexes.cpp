@@ -129,6 +129,20 @@ ChangesetObjects find_changeset(const Transaction& transaction, uint32_t changes
     return {members_of_groups(links), std::ranges::find(links, outside_mark, &Link::to) != links.end()};
 }
 
+std::vector<uint32_t> list_changesets(const Transaction& transaction, uint32_t first, uint32_t last) {
+    constexpr int64_t ids_per_step = 1'000'000; // so that only a part of the links is in memory at a time
+    std::vector<uint32_t> ids;
+    for (int64_t from = first; from <= last; from += ids_per_step) {
+        const KeyRange range{from, std::min<int64_t>(from + ids_per_step - 1, last)};
+        for (const Link& link : find_links(transaction, Table::changesets, {&range, 1})) {
+            if (ids.empty() || ids.back() != link.from) {
+                ids.push_back(static_cast<uint32_t>(link.from));
+            }
+        }
+    }
+    return ids;
+}
+
 std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<const Box> boxes) {
     std::vector<Link> links;
     for (const Box& box : boxes) {

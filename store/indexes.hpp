@@ -71,6 +71,9 @@ struct ChangesetObjects {
 };
 ChangesetObjects find_changeset(const Transaction& transaction, uint32_t changeset);
 
+/// The changesets from `first` to `last`.
+std::vector<uint32_t> list_changesets(const Transaction& transaction, uint32_t first, uint32_t last);
+
 /// The entities that have ever reached into one of the boxes.
 std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<const Box> boxes);
 

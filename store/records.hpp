@@ -27,14 +27,13 @@ struct StoreState {
     static constexpr int64_t none = -1;
 
     uint32_t commit = 0;
-    Time data_time = 0;         ///< how current the data is; 0 where unknown
-    Time base_time = 0;         ///< how current the imported file was
-    bool time_is_exact = false; ///< `data_time` comes from a header or a state file, not from the newest edit
-    Time covered_from = 0;      ///< every state since then is whole; 0 for all time
-    Time keep_history = none;   ///< seconds for which superseded versions stay; `none` for ever
-    std::string feed_url;       ///< without credentials
-    int64_t sequence = none;    ///< the last one applied from that feed
-    Time sequence_time = 0;
+    Time data_time = 0;                 ///< how current the data is; 0 where unknown
+    Time base_time = 0;                 ///< how current the imported file was
+    Time covered_from = 0;              ///< every state since then is whole; 0 for all time
+    Time keep_history = none;           ///< seconds for which superseded versions stay; `none` for ever
+    std::string feed_url;               ///< without credentials
+    int64_t sequence = none;            ///< the last one applied from that feed
+    Time sequence_time = 0;             ///< from a state file or the imported file's header
     std::array<uint64_t, 3> objects{};  ///< that exist now, by type
     std::array<uint64_t, 3> versions{}; ///< that are stored, by type
 
@@ -42,8 +41,8 @@ struct StoreState {
     void write(Transaction& transaction) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreState, commit, data_time, base_time, time_is_exact, covered_from, keep_history,
-                                   feed_url, sequence, sequence_time, objects, versions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreState, commit, data_time, base_time, covered_from, keep_history, feed_url,
+                                   sequence, sequence_time, objects, versions)
 
 /// What one diff did. The import is commit 0, and has no such record.
 struct Commit {

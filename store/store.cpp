@@ -13,7 +13,6 @@ namespace osmdex {
 namespace {
 
 constexpr int format_version = 1;
-constexpr auto manifest_name = "osmdex-store.json";
 constexpr std::string_view data_prefix = "osmdex-data-";
 
 Path existing_data_file(const StoreFolder& folder) {
@@ -39,16 +38,16 @@ StoreFolder::StoreFolder(Path path, Access access) : m_path(std::move(path)) {
 }
 
 std::optional<Path> StoreFolder::data_file() const {
-    const Path path = m_path / manifest_name;
+    const Path path = manifest();
     if (!std::filesystem::exists(path)) {
         return std::nullopt;
     }
-    const Json manifest = parse_json(read_text_file(path), path.string());
-    if (json_at(manifest, "/format") != format_version || !json_at(manifest, "/data").is_string()) {
+    const Json content = parse_json(read_text_file(path), path.string());
+    if (json_at(content, "/format") != format_version || !json_at(content, "/data").is_string()) {
         fail("the store in {} has format version {}, and this osmdex knows version {}; use a newer osmdex",
-             m_path.string(), json_at(manifest, "/format").dump(), format_version);
+             m_path.string(), json_at(content, "/format").dump(), format_version);
     }
-    return m_path / Path(manifest["data"].get<std::string>()).filename();
+    return m_path / Path(content["data"].get<std::string>()).filename();
 }
 
 Path StoreFolder::new_data_file() const {
@@ -56,10 +55,10 @@ Path StoreFolder::new_data_file() const {
 }
 
 void StoreFolder::adopt(const Path& file) const {
-    OutputFile manifest(m_path / manifest_name, OutputFile::Existing::overwrite);
-    manifest.write(Json{{"format", format_version}, {"data", file.filename()}}.dump() + "\n");
-    manifest.sync();
-    manifest.commit();
+    OutputFile output(manifest(), OutputFile::Existing::overwrite);
+    output.write(Json{{"format", format_version}, {"data", file.filename()}}.dump() + "\n");
+    output.file().sync();
+    output.commit();
     m_writer_lock->sync();
     remove_leftovers();
 }

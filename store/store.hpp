@@ -14,6 +14,8 @@ public:
 
     const Path& path() const { return m_path; }
 
+    Path manifest() const { return m_path / "osmdex-store.json"; }
+
     /// Nothing if the folder holds no store.
     std::optional<Path> data_file() const;
 
@@ -37,6 +39,7 @@ public:
     Store(const Path& folder, Access access);
 
     const Database& database() const { return m_database; }
+    const StoreFolder& folder() const { return m_folder; }
     const Path& path() const { return m_folder.path(); }
 
     /// Runs `change` in a transaction of its own, and commits it.

@@ -99,6 +99,41 @@ TEST_F(FeedReading, AFeedThatBeginsAfterTheDataIsRefused) {
     EXPECT_EQ(nodes(), 3);
 }
 
+TEST_F(FeedReading, ALooseFileDoesNotMoveThePlaceInTheFeed) {
+    publish_nodes(5);
+    make_store(extract_of(day(0.5)));
+    ASSERT_TRUE(succeeded(apply_files({write_osm(files().path("fix.osc"), dated("n200 v1 x1 y1", day(4.5)))})));
+    ASSERT_TRUE(succeeded(update()));
+    EXPECT_EQ(nodes(), 7);
+}
+
+TEST_F(FeedReading, FindsTheStartOfAPrunedFeed) {
+    publish_nodes(40);
+    for (int sequence = 0; sequence < 24; ++sequence) {
+        std::filesystem::remove(feed().state_file(sequence));
+    }
+    make_store(extract_of(day(24.5)));
+    ASSERT_TRUE(succeeded(update()));
+    EXPECT_EQ(nodes(), 17);
+}
+
+TEST_F(FeedReading, APlacePastTheFeedsEndIsRefusedAndNotKept) {
+    publish_nodes(2);
+    make_store(feed().extract("n100 v1 x1 y1"));
+    EXPECT_TRUE(failed(update({"--after-sequence", "20"}), 1, {"past the end"}));
+    EXPECT_EQ(status().at("sequence"), 0);
+}
+
+TEST_F(FeedReading, AnOlderFileDoesNotBringBackWhatGeofabrikDeleted) {
+    make_store(feed().extract("n100 v1 x1 y1"));
+    const std::string version = "n1 v1 x1 y1 t" + day(0.5);
+    feed().publish(version);
+    feed().publish(version + " dD");
+    ASSERT_TRUE(succeeded(update()));
+    ASSERT_TRUE(succeeded(apply_files({write_osm(files().path("old.osc"), version + "\nn2 v1 x1 y1 t" + day(0.7))})));
+    EXPECT_EQ(nodes(), 2);
+}
+
 TEST_F(FeedReading, AMissingDiffIsNeverSkipped) {
     publish_nodes(3);
     std::filesystem::remove(feed().diff_file(2));
@@ -194,6 +229,33 @@ TEST_F(FeedReading, AnExtractTakesThePlanetsDiffsOnlyWithARegion) {
 }
 
 using ServerRegion = StoreServerTest;
+
+TEST_F(ServerRegion, TakesANodeThatAStoredWayLacks) {
+    start_from("n1 v1 x1 y1\nw1 v1 Nn1,n2", {"--region", "0,0,10,10"});
+    feed().publish("n2 v2 x20 y1\nn3 v2 x21 y1");
+    ASSERT_TRUE(succeeded(update()));
+    EXPECT_TRUE(index_equals("n1 v1 x1 y1\nn2 v2 x20 y1\nw1 v1 Nn1,n2"));
+}
+
+using ServerBackup = StoreServerTest;
+
+TEST_F(ServerBackup, AnOlderCopyOfTheStoreDoesNotWriteToTheIndex) {
+    start_from("n1 v1 x1 y1");
+    std::filesystem::copy(store(), dir().path("backup"));
+    feed().publish("n1 v2 x2 y2");
+    ASSERT_TRUE(succeeded(update()));
+    for (int run = 0; run < 2; ++run) {
+        EXPECT_TRUE(failed(run_osmdex({"update", "--store", dir().path("backup"), "--source", feed().url()}), 1,
+                           {"backup", "--replace"}));
+    }
+}
+
+TEST_F(ServerBackup, ANewFileReplacesTheStoresOwnIndex) {
+    start_from("n1 v1 x1 y1");
+    ASSERT_TRUE(succeeded(run_osmdex(
+        {"import", feed().extract("n2 v1 x2 y2"), "--store", store(), "--replace", "--url", cluster_url()})));
+    EXPECT_TRUE(index_equals("n2 v1 x2 y2"));
+}
 
 TEST_F(ServerRegion, TakesWhatTheManualSays) {
     start_from("n1 v1 x1 y1\nn2 v1 x50 y50", {"--region", "0,0,10,10"});

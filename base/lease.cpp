@@ -1,4 +1,4 @@
-#include "indexer/lease.hpp"
+#include "base/lease.hpp"
 
 #include "base/error.hpp"
 #include "base/file.hpp"
@@ -30,6 +30,10 @@ std::string start_of(pid_t process) {
 
 Json new_lease() {
     return {{"space", process_space()}, {"process", getpid()}, {"started", start_of(getpid())}, {"renewed", now()}};
+}
+
+bool lease_is_own(const Json& lease) {
+    return lease.value("space", "") == process_space() && lease.value("process", 0) == getpid();
 }
 
 bool lease_is_live(const Json& lease) {

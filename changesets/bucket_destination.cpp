@@ -1,0 +1,92 @@
+#include "base/error.hpp"
+#include "base/work_queue.hpp"
+#include "changesets/destination.hpp"
+#include "io/backoff.hpp"
+#include "io/gzip.hpp"
+#include "io/remote_folder.hpp"
+
+namespace osmdex {
+namespace {
+
+const std::string rank_header = "x-amz-meta-osmdex-rank";
+
+class BucketDestination : public Destination {
+public:
+    BucketDestination(RemoteFolder& bucket, size_t uploads, Duration patience)
+        : m_bucket(bucket), m_patience(patience), m_uploads(uploads) {}
+
+    void put(const Publication& file) override {
+        // As the files that clients read today are stored.
+        const bool packed = file.format == Publication::Format::adiff;
+        HttpRequest request;
+        request.method = "PUT";
+        request.url = file.name();
+        request.headers = packed ? std::vector<std::string>{"Content-Type: application/xml", "Content-Encoding: gzip"}
+                                 : std::vector<std::string>{"Content-Type: text/plain"};
+        request.headers.push_back(rank_header + ": " + file.rank);
+        m_uploads.submit([this, request, rank = file.rank,
+                          body = packed ? gzip(file.content) : std::string(file.content)]() mutable {
+            request.body = body;
+            upload(request, rank);
+        });
+    }
+
+    uint64_t flush() override {
+        m_uploads.flush();
+        return m_left;
+    }
+
+private:
+    void upload(const HttpRequest& request, const std::string& rank) {
+        for (Backoff backoff(m_patience); !m_uploads.closing();) {
+            const HttpReply reply = replace_if_not_outranked(request, rank);
+            if (reply.ok()) {
+                return;
+            }
+            const std::string failure =
+                fmt::format("cannot upload {}/{}: {}", m_bucket.name(), request.url, RemoteFolder::reason_of(reply));
+            const bool raced = reply.status == 409 || reply.status == 412;
+            const bool may_pass = reply.transient() || reply.body.find("RequestTimeout") != std::string::npos ||
+                                  reply.body.find("ExpiredToken") != std::string::npos;
+            if (!raced && !may_pass) {
+                throw Error(failure + "; check the bucket's name and the AWS_* settings");
+            }
+            if (!backoff.wait(reply.retry_after())) {
+                throw Outage(failure + (raced ? "; osmdex needs s3:GetObject as well as s3:PutObject" : ""));
+            }
+        }
+    }
+
+    HttpReply replace_if_not_outranked(const HttpRequest& request, const std::string& rank) {
+        HttpRequest look;
+        look.method = "HEAD";
+        look.url = request.url;
+        HttpReply present = m_bucket.send(look);
+        if (present.transient()) {
+            return present;
+        }
+        if (present.ok() && present.headers[rank_header] > rank) {
+            ++m_left;
+            return present;
+        }
+        // The condition fails if another worker came in between. Without the right to list, a missing key is a 403.
+        HttpRequest conditional = request;
+        conditional.headers.push_back(present.ok() ? "If-Match: " + present.headers["etag"] : "If-None-Match: *");
+        const HttpReply reply = m_bucket.send(conditional);
+        constexpr int not_implemented = 501;
+        return reply.status == not_implemented ? m_bucket.send(request) : reply;
+    }
+
+    RemoteFolder& m_bucket;
+    Duration m_patience;
+    std::atomic<uint64_t> m_left = 0;
+    WorkQueue m_uploads;
+};
+
+} // namespace
+
+std::unique_ptr<Destination> bucket_destination(RemoteFolder& bucket, size_t uploads, Duration patience) {
+    return std::make_unique<BucketDestination>(bucket, uploads, patience);
+}
+
+} // namespace osmdex

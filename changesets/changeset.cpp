@@ -1,0 +1,241 @@
+#include "changesets/changeset.hpp"
+
+#include "base/algorithms.hpp"
+#include "store/indexes.hpp"
+
+#include <unordered_map>
+
+namespace osmdex {
+namespace {
+
+/// A changeset's own versions of one object.
+struct Edit {
+    const Object* before = nullptr; ///< the version before the first, which may be a deletion
+    const Object* first = nullptr;
+    const Object* last = nullptr;
+};
+
+/// A moment at which the changeset edited an object or one of its members.
+struct Touch {
+    Time time = 0;
+    bool reshapes = false;
+
+    auto operator<=>(const Touch&) const = default;
+};
+
+bool exists(const Object* version) {
+    return version != nullptr && version->state != State::deleted;
+}
+
+class ChangesetBuilder {
+public:
+    ChangesetBuilder(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id)
+        : m_snapshot(snapshot), m_finder(finder) {
+        m_result.id = id;
+    }
+
+    Changeset edits() {
+        find_edits();
+        return std::move(m_result);
+    }
+
+    Changeset build() {
+        find_edits();
+        std::vector<ObjectId> indirect;
+        for (const Type type : {Type::way, Type::relation}) {
+            std::vector<ObjectId> parents = find_parents(m_snapshot, m_reshaped, type);
+            std::ranges::copy_if(m_edited, std::back_inserter(parents),
+                                 [&](ObjectId object) { return object.type == type; });
+            sort_unique(parents);
+            for (const ObjectId parent : parents) {
+                if (inherit_touches(parent) && edit_of(parent) == nullptr) {
+                    indirect.push_back(parent);
+                }
+            }
+        }
+        std::ranges::for_each(m_edited, [&](ObjectId object) { add_edited(object); });
+        std::ranges::for_each(indirect, [&](ObjectId object) { add_reshaped(object); });
+        return std::move(m_result);
+    }
+
+private:
+    void find_edits() {
+        const ChangesetObjects found = find_changeset(m_snapshot, m_result.id);
+        m_result.reaches_outside = found.reaches_outside;
+        m_result.first_commit = m_snapshot.state().commit;
+        for (const ObjectId object : found.candidates) {
+            const Versions versions = m_finder.versions(object);
+            Edit edit;
+            for (const Object& version : versions) {
+                if (version.changeset != m_result.id) {
+                    continue;
+                }
+                if (edit.first == nullptr) {
+                    edit = {&version == versions.data() ? nullptr : &version - 1, &version, nullptr};
+                }
+                edit.last = &version;
+                m_touches[object.type][object.id].push_back({version.time});
+                count(version);
+            }
+            if (edit.first != nullptr) {
+                note(object, edit);
+            }
+        }
+    }
+
+    void count(const Object& version) {
+        ++m_result.edit_count;
+        if (m_result.first_edit == nullptr || version.time < m_result.first_edit->time) {
+            m_result.first_edit = &version;
+        }
+        m_result.last_edit_time = std::max<Time>(m_result.last_edit_time, version.time);
+        m_result.first_commit = std::min(m_result.first_commit, version.commit);
+        const Time covered_from = m_snapshot.state().covered_from;
+        m_result.lacks_data |= covered_from > 0 && version.time < covered_from + (version.commit == 0 ? 1 : 0);
+    }
+
+    void note(ObjectId object, const Edit& edit) {
+        m_edited.push_back(object);
+        m_edits[object.type][object.id] = edit;
+        m_result.lacks_data |= edit.first->version > (edit.before != nullptr ? edit.before->version : 0) + 1;
+        const bool reshapes = object.type != Type::relation && exists(edit.before) &&
+                              (!exists(edit.last) || edit.before->location != edit.last->location ||
+                               !std::ranges::equal(edit.before->nodes, edit.last->nodes));
+        if (reshapes) {
+            m_reshaped.push_back(object);
+            std::ranges::for_each(m_touches[object.type][object.id], [](Touch& touch) { touch.reshapes = true; });
+        }
+    }
+
+    const Edit* edit_of(ObjectId object) const {
+        const auto found = m_edits[object.type].find(object.id);
+        return found == m_edits[object.type].end() ? nullptr : &found->second;
+    }
+
+    /// The version in force at one of the changeset's moments. Within a second, lower changesets come first.
+    const Object* version_at(Versions versions, Time time) const {
+        const Object* version = last_version_up_to(versions, &Object::time, time);
+        while (version != nullptr && version->time == time && version->changeset > m_result.id) {
+            version = version == versions.data() ? nullptr : version - 1;
+        }
+        return version;
+    }
+
+    /// Gives the parent the touches that fell on an object while it was its member. Returns whether any reshapes it.
+    bool inherit_touches(ObjectId parent) {
+        const Versions versions = m_finder.versions(parent);
+        const Object* first = version_at(versions, m_result.first_edit->time);
+        const Object* last = version_at(versions, m_result.last_edit_time);
+        std::vector<Touch> inherited;
+        for (const Object* version = first != nullptr ? first : versions.data(); last != nullptr && version <= last;
+             ++version) {
+            const auto take_from = [&](Type type, Id member) {
+                if (const auto touches = m_touches[type].find(member); touches != m_touches[type].end()) {
+                    std::ranges::copy_if(touches->second, std::back_inserter(inherited),
+                                         [&](Touch touch) { return version_at(versions, touch.time) == version; });
+                }
+            };
+            std::ranges::for_each(version->nodes, [&](Id node) { take_from(Type::node, node); });
+            for (const Member& member : version->members) {
+                if (member.type != Type::relation) {
+                    take_from(member.type, member.id);
+                }
+            }
+        }
+        if (inherited.empty()) {
+            return false;
+        }
+        auto& touches = m_touches[parent.type][parent.id];
+        append(touches, inherited);
+        sort_unique(touches);
+        const bool reshaped = std::ranges::any_of(inherited, &Touch::reshapes);
+        if (reshaped) {
+            m_reshaped.push_back(parent);
+        }
+        return reshaped;
+    }
+
+    enum class When { before, after };
+
+    const Object* member_version(ObjectId member, When when, Time moment) {
+        if (const Edit* edit = edit_of(member)) {
+            const Object* wanted = when == When::before ? edit->before : edit->last;
+            m_gaps |= when == When::before && edit->before == nullptr && edit->first->version > 1;
+            // If it did not exist on this side, another changeset came in between; the other side is all there is.
+            return exists(wanted) ? wanted : (when == When::before ? edit->last : edit->before);
+        }
+        const Versions versions = m_finder.versions(member);
+        const Object* version = version_at(versions, moment);
+        return version != nullptr && !exists(version) && version != versions.data() ? version - 1 : version;
+    }
+
+    Side side_of(const Object& object, When when, Time moment) {
+        Side side{&object, {}, {}};
+        const auto add_node = [&](Id id) {
+            const Object* node = member_version({Type::node, id}, when, moment);
+            m_gaps |= !side.points.emplace_back(exists(node) ? node->location : Location{}).known();
+        };
+        side.points.reserve(object.nodes.size());
+        std::ranges::for_each(object.nodes, add_node);
+        for (const Member& member : object.members) {
+            if (member.type == Type::node) {
+                add_node(member.id);
+            } else if (member.type == Type::way) {
+                const Object* way = member_version({Type::way, member.id}, when, moment);
+                m_gaps |= !exists(way);
+                std::ranges::for_each(exists(way) ? way->nodes : std::span<const Id>(), add_node);
+            }
+            side.member_ends.push_back(side.points.size());
+        }
+        return side;
+    }
+
+    Time last_touch(ObjectId object) { return std::ranges::max(m_touches[object.type][object.id]).time; }
+
+    void add_edited(ObjectId object) {
+        const Edit& edit = *edit_of(object);
+        const bool existed = edit.before != nullptr && edit.before->visible();
+        if (existed || edit.last->visible()) {
+            const Time moment = last_touch(object);
+            m_gaps = false;
+            m_result.elements.push_back(
+                {!existed ? Action::create : (edit.last->visible() ? Action::modify : Action::remove), false,
+                 existed ? side_of(*edit.before, When::before, moment) : Side{},
+                 edit.last->visible() ? side_of(*edit.last, When::after, moment) : Side{edit.last, {}, {}}});
+            m_result.lacks_data |= m_gaps;
+        }
+    }
+
+    void add_reshaped(ObjectId object) {
+        const Time moment = last_touch(object);
+        const Object& version = *version_at(m_finder.versions(object), moment);
+        m_gaps = false;
+        Element element{Action::modify, true, side_of(version, When::before, moment),
+                        side_of(version, When::after, moment)};
+        if (version.visible() && element.before.points != element.after.points) {
+            m_result.elements.push_back(std::move(element));
+            m_result.lacks_data |= m_gaps;
+        }
+    }
+
+    const Snapshot& m_snapshot;
+    ObjectFinder& m_finder;
+    Changeset m_result;
+    std::vector<ObjectId> m_edited;
+    std::vector<ObjectId> m_reshaped;
+    PerType<std::unordered_map<Id, Edit>> m_edits;
+    PerType<std::unordered_map<Id, std::vector<Touch>>> m_touches;
+    bool m_gaps = false; ///< in the element being built
+};
+
+} // namespace
+
+Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
+    return ChangesetBuilder(snapshot, finder, id).edits();
+}
+
+Changeset build_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
+    return ChangesetBuilder(snapshot, finder, id).build();
+}
+
+} // namespace osmdex

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/time.hpp"
+#include "geometry/shape.hpp"
+#include "osm/object_cache.hpp"
+#include "store/store.hpp"
+
+namespace osmdex {
+
+/// An object before or after a changeset, with the places of its members.
+struct Side {
+    const Object* object = nullptr;
+    /// A way's nodes, or one member's after another. Unknown where a node is missing.
+    std::vector<Location> points;
+    std::vector<size_t> member_ends;
+
+    Points member_points(size_t index) const {
+        const size_t begin = index == 0 ? 0 : member_ends[index - 1];
+        return Points(points).subspan(begin, member_ends[index] - begin);
+    }
+};
+
+enum class Action { create, modify, remove };
+
+constexpr std::string_view name_of(Action action) {
+    return std::array<std::string_view, 3>{"create", "modify", "delete"}[static_cast<size_t>(action)];
+}
+
+struct Element {
+    Action action = Action::create;
+    bool indirect = false; ///< only reshaped, through a member
+    Side before;           ///< no object for a creation
+    Side after;            ///< for a deletion, the deleted version
+};
+
+/// What one changeset did, as docs/changesets.md defines it.
+struct Changeset {
+    uint32_t id = 0;
+    /// The objects that it edited, and then those that it reshaped; each by type and id.
+    std::vector<Element> elements;
+    uint64_t edit_count = 0;
+    const Object* first_edit = nullptr; ///< null if the store has no edit of it
+    Time last_edit_time = 0;
+    uint32_t first_commit = 0;
+    bool lacks_data = false; ///< an old version or a member is missing, or it began before the store's coverage
+    bool reaches_outside = false;
+};
+
+/// Only counts and dates its edits, and leaves the elements out.
+Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+
+/// The result points into what `finder` holds.
+Changeset build_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+
+} // namespace osmdex

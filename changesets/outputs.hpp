@@ -1,0 +1,24 @@
+#pragma once
+
+#include "changesets/publisher.hpp"
+#include "replication/diff.hpp"
+#include "replication/follower.hpp"
+
+namespace osmdex {
+
+/// Publishes the changesets of each commit. A new one begins at the store's present commit.
+std::unique_ptr<Output> publishing_output(const Store& store, std::unique_ptr<Publisher> publisher, Revisit revisit);
+
+/// Hands each commit's sequence to the workers, and keeps the store from pruning what they still need.
+std::unique_ptr<Output> queue_output(const Store& store, const std::string& url, Duration timeout);
+
+/// Removes an output's cursor and waiting list, so that it no longer holds pruning back.
+void forget_output(Transaction& transaction, const std::string& name);
+
+/// The changesets that an output will look at again.
+Waiting read_waiting(const Transaction& transaction, const std::string& output);
+
+/// Throws Refusal if the diff's changes carry no changeset ids.
+void require_changeset_ids(const Diff& diff);
+
+} // namespace osmdex

@@ -8,7 +8,8 @@ add_executable(osmdex_tests ${test_sources})
 add_dependencies(osmdex_tests osmdex)
 set_target_properties(osmdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(osmdex_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(osmdex_tests PRIVATE OSMDEX_BINARY="$<TARGET_FILE:osmdex>")
+target_compile_definitions(osmdex_tests PRIVATE
+    OSMDEX_BINARY="$<TARGET_FILE:osmdex>" OSMDEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(osmdex_tests PRIVATE
     osmdex::osmdex GTest::gmock_main PkgConfig::TEST_LIBRARIES Threads::Threads)
 

@@ -49,9 +49,9 @@ Kind mapped_kind(const Object& object) {
         return Kind::point;
     }
     if (object.type == Type::way) {
-        const bool closed = object.nodes.size() >= 4 && object.nodes.front() == object.nodes.back();
-        return closed && std::ranges::any_of(object.tags, makes_area) && object.tag("area") != "no" ? Kind::polygon
-                                                                                                    : Kind::line;
+        return is_closed_way(object) && std::ranges::any_of(object.tags, makes_area) && object.tag("area") != "no"
+                   ? Kind::polygon
+                   : Kind::line;
     }
     const auto type = object.tag("type");
     return type == "multipolygon" || type == "boundary" ? Kind::polygon : Kind::other;

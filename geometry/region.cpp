@@ -125,11 +125,7 @@ struct Region::Prepared {
 };
 
 Region::Region(Shape shape) : m_shape(std::move(shape)), m_box(bounds(m_shape.points)) {
-    const auto is_corner = [&](Location p) {
-        return (p.x == m_box.min.x || p.x == m_box.max.x) && (p.y == m_box.min.y || p.y == m_box.max.y);
-    };
-    m_is_box = m_shape.parts.size() == 1 && m_shape.parts[0].is_ring() && m_shape.points.size() == 5 &&
-               std::ranges::all_of(m_shape.points, is_corner);
+    m_is_box = m_shape.parts.size() == 1 && is_boxes();
 }
 
 Region::Region(const Region& other) : m_shape(other.m_shape), m_box(other.m_box), m_is_box(other.m_is_box) {}
@@ -198,6 +194,26 @@ const Region::Prepared& Region::prepared() const {
         }
     }
     return *m_prepared;
+}
+
+std::vector<Box> Region::boxes() const {
+    std::vector<Box> boxes;
+    for (const Part& part : m_shape.parts) {
+        if (part.role != Part::hole) {
+            boxes.push_back(bounds(m_shape.points_of(part)));
+        }
+    }
+    return boxes;
+}
+
+bool Region::is_boxes() const {
+    return std::ranges::all_of(m_shape.parts, [&](const Part& part) {
+        const Points ring = m_shape.points_of(part);
+        const Box box = bounds(ring);
+        return part.role == Part::shell && ring.size() == 5 && std::ranges::all_of(ring, [&](Location p) {
+                   return (p.x == box.min.x || p.x == box.max.x) && (p.y == box.min.y || p.y == box.max.y);
+               });
+    });
 }
 
 bool Region::contains(Location point) const {

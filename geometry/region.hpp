@@ -24,6 +24,12 @@ public:
     const Shape& shape() const { return m_shape; }
     const Box& box() const { return m_box; }
 
+    /// The box around each of its points, lines and polygons.
+    std::vector<Box> boxes() const;
+
+    /// Whether it is nothing but those boxes.
+    bool is_boxes() const;
+
     bool contains(Location point) const;
     bool intersects(const Shape& shape) const;
     bool covers(const Shape& shape) const;

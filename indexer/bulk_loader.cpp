@@ -2,11 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "indexer/search.hpp"
 #include "io/backoff.hpp"
 #include "mapping/document.hpp"
-
-#include <rapidjson/document.h>
-#include <rapidjson/writer.h>
 
 namespace osmdex {
 namespace {
@@ -47,10 +45,7 @@ std::vector<ItemResult> item_results(std::string& reply) {
         }
         ItemResult& result = results.emplace_back(ItemResult{(*item)["status"].GetInt(), {}});
         if (item->HasMember("error")) {
-            rapidjson::StringBuffer error;
-            rapidjson::Writer writer(error);
-            (*item)["error"].Accept(writer);
-            result.reason = reason_in(parse_json(error.GetString(), "a bulk reply"));
+            result.reason = reason_in(parse_json(dump((*item)["error"]), "a bulk reply"));
         } else if (result.status / 100 != 2 && result.status != 404) { // deleting what is absent is no error
             result.reason = fmt::format("status {}", result.status);
         }

@@ -1,8 +1,14 @@
 #include "output/feature.hpp"
 
 #include "geometry/geojson.hpp"
+#include "output/credit.hpp"
 
 namespace osmdex {
+
+std::string feature_collection_start() {
+    return fmt::format(R"({{"type":"FeatureCollection","attribution":{{"text":"{}","url":"{}"}},"features":[)",
+                       data_credit, data_credit_url);
+}
 
 void write_feature(const Object& object, const Shape& shape, Metadata metadata, Text& out, std::string_view more) {
     const std::string_view type = name_of(object.type);

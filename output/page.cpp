@@ -6,11 +6,18 @@
 
 namespace osmdex {
 
-extern const std::string_view leaflet_css, leaflet_js, page_css, page_js, changeset_js;
+extern const std::string_view leaflet_css, leaflet_js, page_css, page_js, changeset_js, hits_js;
 
 namespace {
 
-std::string map_page(std::string_view title, std::string_view json, std::string_view script) {
+std::string page_end(std::string_view script) {
+    return fmt::format("</script>\n<script>{}</script>\n<script>\n{}{}</script>\n</body>\n</html>\n",
+                       leaflet_js.substr(0, leaflet_js.find("//# sourceMappingURL")), page_js, script);
+}
+
+} // namespace
+
+std::string page_start(std::string_view title) {
     Text page;
     // The policy lets the page load nothing but the background tiles, and those only once they are switched on.
     page << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -18,21 +25,22 @@ std::string map_page(std::string_view title, std::string_view json, std::string_
          << R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; )"
          << R"(script-src 'unsafe-inline'; img-src data: https://tile.openstreetmap.org">)" << '\n'
          << "<title>" << Escaped{title} << "</title>\n<style>" << leaflet_css << page_css
-         << "</style>\n</head>\n<body>\n"
-         << "<aside><h1>" << Escaped{title}
-         << "</h1></aside>\n<main id=\"map\"></main>\n"
-         // In JSON a < can only be inside a string, where the escape means the same and cannot end the element.
-         << R"(<script type="application/json" id="data">)"
-         << boost::replace_all_copy(std::string(json), "<", "\\u003c") << "</script>\n<script>"
-         << leaflet_js.substr(0, leaflet_js.find("//# sourceMappingURL")) << "</script>\n<script>\n"
-         << page_js << script << "</script>\n</body>\n</html>\n";
+         << "</style>\n</head>\n<body>\n<aside><h1>" << Escaped{title} << "</h1></aside>\n<main id=\"map\"></main>\n"
+         << R"(<script type="application/json" id="data">)";
     return page.str();
 }
 
-} // namespace
+std::string as_page_data(std::string_view json) {
+    // In JSON a < can only be inside a string, where the escape means the same and cannot end the element.
+    return boost::replace_all_copy(std::string(json), "<", "\\u003c");
+}
+
+std::string hits_page_end() {
+    return page_end(hits_js);
+}
 
 std::string changeset_page(std::string_view title, std::string_view json) {
-    return map_page(title, json, changeset_js);
+    return page_start(title) + as_page_data(json) + page_end(changeset_js);
 }
 
 } // namespace osmdex

@@ -55,8 +55,10 @@ Tally Features::encode(Type type, const Encoder& encoder, const std::function<vo
         for_each_object(objects, [&](Versions versions) {
             const Object& object = versions.back();
             job.tally.read += object.state == State::implied ? 0 : 1;
-            if (m_selection.admits(object)) {
-                const Shape& shape = job.builder.build(object, job.members);
+            if (!m_selection.admits(object)) {
+                return;
+            }
+            if (const Shape& shape = job.builder.build(object, job.members); m_selection.keeps(object, shape)) {
                 job.encoder(object, shape, job.text);
                 ++job.tally.written;
                 ++job.tally.with(shape.issue);

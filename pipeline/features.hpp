@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.hpp"
+#include "filter/filter.hpp"
 #include "geometry/shape.hpp"
 #include "mapping/tag_fields.hpp"
 #include "osm/member_index.hpp"
@@ -10,8 +11,17 @@ namespace osmdex {
 /// Which objects get a document.
 struct Selection {
     bool skip_untagged = false;
+    Filter filter = {};
 
-    bool admits(const Object& object) const { return object.visible() && !(skip_untagged && object.tags.empty()); }
+    /// False if the object is left out whatever its shape.
+    bool admits(const Object& object) const {
+        return object.visible() && !(skip_untagged && object.tags.empty()) && filter.decide(object) != false;
+    }
+
+    /// For an object that is admitted.
+    bool keeps(const Object& object, const Shape& shape) const {
+        return filter.is_empty() || filter.matches({object, Measured(shape)});
+    }
 };
 
 /// What became of the objects of one type.

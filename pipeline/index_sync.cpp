@@ -55,7 +55,9 @@ public:
         out.clear();
         PickedMembers members(finder, AsOfCommit{commit});
         if (const Object* object = members.find(id); object != nullptr && m_selection->admits(*object)) {
-            m_writer.write(*object, m_builder.build(*object, members), out);
+            if (const Shape& shape = m_builder.build(*object, members); m_selection->keeps(*object, shape)) {
+                m_writer.write(*object, shape, out);
+            }
         }
     }
 

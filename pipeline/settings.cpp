@@ -6,7 +6,7 @@ namespace osmdex {
 
 DocumentOptions read_document_options(const Transaction& transaction) {
     const Json stored = read_record(transaction, "documents");
-    return {{stored.at("skip_untagged")},
+    return {{stored.at("skip_untagged"), Filter(stored.at("filter"))},
             stored.at("metadata") ? Metadata::include : Metadata::omit,
             IndexMapping(stored.at("mapping"), "the store's mapping")};
 }
@@ -14,6 +14,7 @@ DocumentOptions read_document_options(const Transaction& transaction) {
 void write_document_options(Transaction& transaction, const DocumentOptions& options) {
     write_record(transaction, "documents",
                  {{"skip_untagged", options.selection.skip_untagged},
+                  {"filter", options.selection.filter.text()},
                   {"metadata", options.metadata == Metadata::include},
                   {"mapping", options.mapping.overrides()}});
 }

@@ -18,7 +18,8 @@ void ClusterArguments::declare(Options& options) {
     options.text("--aws-region", "REGION", m_options.aws_region, "Sign requests for Amazon OpenSearch Service");
     options.text("--aws-service", "NAME", m_options.aws_service, "The service to sign for [es]");
     options.duration("--timeout", m_options.timeout, "Give up one request after this long [2m]");
-    options.duration("--retry-for", m_options.retry_for, "Keep trying a failing request for this long [5m]");
+    options.duration("--retry-for", m_options.retry_for,
+                     "Keep trying a failing request for this long [5m; 5s for a query]");
 }
 
 void ClusterArguments::declare_bulk(Options& options) {
@@ -82,6 +83,12 @@ ClusterOptions ClusterArguments::cluster_options() const {
     if (options.timeout.count() == 0) {
         fail<UsageError>("--timeout must be above zero");
     }
+    return options;
+}
+
+ClusterOptions ClusterArguments::reading_options() const {
+    ClusterOptions options = cluster_options();
+    options.retry_for = options.retry_for == ClusterOptions().retry_for ? std::chrono::seconds(5) : options.retry_for;
     return options;
 }
 

@@ -21,6 +21,9 @@ struct ClusterArguments {
 
     /// Reads the secrets, and checks that the options fit together.
     ClusterOptions cluster_options() const;
+
+    /// The same for a question, whose asker is waiting: unless told otherwise, it retries only briefly.
+    ClusterOptions reading_options() const;
     IndexNames names() const { return IndexNames(index.empty() ? "osm" : index); }
 
     std::vector<std::string> urls;

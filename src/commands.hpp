@@ -9,5 +9,6 @@ CommandEntry export_command();
 CommandEntry update_command();
 CommandEntry changeset_command();
 CommandEntry status_command();
+CommandEntry query_command();
 
 } // namespace osmdex

@@ -15,6 +15,7 @@ public:
 
 private:
     std::optional<bool> m_skip_untagged;
+    std::optional<Filter> m_filter;
     std::optional<bool> m_metadata;
     std::string m_mapping_file;
 };

@@ -1,0 +1,162 @@
+#include "filter/filter.hpp"
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "geometry/area_rule.hpp"
+
+#include <re2/re2.h>
+
+namespace osmdex {
+namespace {
+
+using Verdict = std::optional<bool>;
+
+/// Three-valued logic over the verdicts that `judge` gives on selectors.
+template <typename Judge>
+Verdict fold(const Term& term, const Judge& judge) {
+    const auto* group = term.as<Term::Group>();
+    if (group == nullptr) {
+        return judge(term);
+    }
+    bool is_open = false;
+    for (const Term& inner : group->terms) {
+        const Verdict own = fold(inner, judge);
+        if (own.has_value() && *own != group->needs_all) {
+            return !group->needs_all;
+        }
+        is_open = is_open || !own.has_value();
+    }
+    return is_open ? std::nullopt : Verdict(group->needs_all);
+}
+
+bool is_among(int64_t number, const Term::NumberIn& test) {
+    const auto range = std::ranges::lower_bound(test.ranges, number, {}, &std::pair<int64_t, int64_t>::second);
+    return range != test.ranges.end() && range->first <= number;
+}
+
+bool is_within(double value, const Term::QuantityIn& test) {
+    const auto is_near = [&](double bound) { return std::abs(value - bound) <= 1e-7 * value; };
+    if (is_near(test.least) || is_near(test.most)) {
+        Text digits;
+        value = *parse_number<double>((digits << Rounded{value}).view());
+    }
+    return value >= test.least * (1 - bound_tolerance) && value <= test.most * (1 + bound_tolerance);
+}
+
+/// Nothing for a selector that needs the shape or the edit.
+Verdict test_version(const Term& term, const Object& object) {
+    bool holds = false;
+    if (const auto* is = term.as<Term::TagIs>()) {
+        holds = std::ranges::any_of(object.tags, [&](const Tag& tag) {
+            return tag.key == is->key &&
+                   (is->values.empty() || std::binary_search(is->values.begin(), is->values.end(), tag.value));
+        });
+    } else if (const auto* type = term.as<Type>()) {
+        holds = object.type == *type;
+    } else if (const auto* matches = term.as<Term::TagMatches>()) {
+        holds = std::ranges::any_of(object.tags, [&](const Tag& tag) {
+            return tag.key == matches->key &&
+                   RE2::PartialMatch({tag.value.data(), tag.value.size()}, *matches->pattern);
+        });
+    } else if (const auto* in = term.as<Term::NumberIn>(); in != nullptr && in->subject == Term::NumberIn::id) {
+        holds = is_among(object.id, *in);
+    } else {
+        return std::nullopt;
+    }
+    return holds != term.negated;
+}
+
+Verdict test_candidate(const Term& term, const Candidate& candidate) {
+    if (const auto* kind = term.as<Kind>()) {
+        return (candidate.shape.shape().kind == *kind) != term.negated;
+    }
+    if (const auto* in = term.as<Term::QuantityIn>()) {
+        return is_within(candidate.shape[in->quantity], *in) != term.negated;
+    }
+    return test_version(term, candidate.object);
+}
+
+/// Whether an edit that leaves type and members as they are could give the object that kind of geometry.
+bool could_be(Kind kind, const Object& object) {
+    if (object.type == Type::way) {
+        return kind == Kind::line || (kind == Kind::polygon && is_closed_way(object));
+    }
+    return kind == mapped_kind(object) || (kind == Kind::other && object.type == Type::relation);
+}
+
+} // namespace
+
+Filter Filter::operator&(const Filter& other) const {
+    if (is_empty() || other.is_empty()) {
+        return is_empty() ? other : *this;
+    }
+    Filter both;
+    both.m_text = fmt::format("({}) and ({})", m_text, other.m_text);
+    both.m_root = {Term::Group{true, {m_root, other.m_root}}};
+    return both;
+}
+
+bool Filter::is_empty() const {
+    return m_root.as<Term::Group>() != nullptr && m_root.as<Term::Group>()->terms.empty();
+}
+
+void Filter::require_no_authorship() const {
+    fold(m_root, [](const Term& term) {
+        if (const auto* in = term.as<Term::NumberIn>(); in != nullptr && in->subject != Term::NumberIn::id) {
+            fail<UsageError>("`{}:` tests an edit, so it works only with `osmdex stats --view contributions`",
+                             in->subject == Term::NumberIn::changeset ? "changeset" : "contributor");
+        }
+        return Verdict();
+    });
+}
+
+bool Filter::allows(Type type) const {
+    return false != fold(m_root, [&](const Term& term) -> Verdict {
+               if (const auto* wanted = term.as<Type>()) {
+                   return (*wanted == type) != term.negated;
+               }
+               if (const auto* kind = term.as<Kind>();
+                   kind != nullptr && (type == Type::node || *kind == Kind::point)) {
+                   return (type == Type::node && *kind == Kind::point) != term.negated;
+               }
+               return std::nullopt;
+           });
+}
+
+std::optional<bool> Filter::decide(const Object& object) const {
+    return fold(m_root, [&](const Term& term) {
+        const auto* kind = term.as<Kind>();
+        return kind != nullptr ? Verdict((mapped_kind(object) == *kind) != term.negated) : test_version(term, object);
+    });
+}
+
+bool Filter::matches(const Candidate& candidate) const {
+    return true == fold(m_root, [&](const Term& term) { return test_candidate(term, candidate); });
+}
+
+bool Filter::may_match(const Object& version) const {
+    return false != fold(m_root, [&](const Term& term) -> Verdict {
+               if (const auto* kind = term.as<Kind>()) {
+                   return std::ranges::any_of(all_kinds, [&](Kind each) {
+                       return (each == *kind) != term.negated && could_be(each, version);
+                   });
+               }
+               return test_version(term, version);
+           });
+}
+
+bool Filter::matches_edit(const Candidate* before, const Candidate* after, Authorship author) const {
+    return true == fold(m_root, [&](const Term& term) -> Verdict {
+               if (const auto* in = term.as<Term::NumberIn>(); in != nullptr && in->subject != Term::NumberIn::id) {
+                   return is_among(in->subject == Term::NumberIn::changeset ? author.changeset : author.uid, *in) !=
+                          term.negated;
+               }
+               const auto gives = [&](bool verdict) {
+                   return (before != nullptr && test_candidate(term, *before) == verdict) ||
+                          (after != nullptr && test_candidate(term, *after) == verdict);
+               };
+               return term.negated && term.as<Term::QuantityIn>() != nullptr ? !gives(false) : gives(true);
+           });
+}
+
+} // namespace osmdex

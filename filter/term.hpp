@@ -1,0 +1,53 @@
+#pragma once
+
+#include "geometry/quantities.hpp"
+
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace re2 {
+class RE2;
+}
+
+namespace osmdex {
+
+/// A node of a parsed filter. Negation has been pushed down, so only a selector is ever negated.
+struct Term {
+    struct Group {
+        bool needs_all = true;
+        std::vector<Term> terms;
+    };
+    struct TagIs {
+        std::string key;
+        std::vector<std::string> values; ///< sorted; none stands for any
+    };
+    struct TagMatches {
+        std::string key;
+        std::shared_ptr<const re2::RE2> pattern;
+    };
+    struct NumberIn {
+        enum Subject { id, changeset, contributor };
+        Subject subject = id;
+        std::vector<std::pair<int64_t, int64_t>> ranges; ///< inclusive, sorted and apart
+    };
+    struct QuantityIn {
+        Quantity quantity = Quantity::area;
+        double least = 0;
+        double most = 0;
+    };
+
+    std::variant<Group, TagIs, TagMatches, Type, Kind, NumberIn, QuantityIn> test = Group{true, {}};
+    bool negated = false;
+
+    template <typename Test>
+    const Test* as() const {
+        return std::get_if<Test>(&test);
+    }
+};
+
+/// Throws UsageError, with the column and what was expected there.
+Term parse_filter(std::string_view text);
+
+} // namespace osmdex

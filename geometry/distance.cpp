@@ -1,0 +1,120 @@
+#include "geometry/distance.hpp"
+
+#include "geometry/geos.hpp"
+
+#include <GeographicLib/Geocentric.hpp>
+#include <GeographicLib/Geodesic.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace osmdex {
+namespace {
+
+constexpr double radians_per_degree = std::numbers::pi / 180;
+
+/// Keeps the nearest of the places that it is shown. Chords rank them, being far cheaper than geodesics.
+class NearestPlace {
+public:
+    explicit NearestPlace(Location from) : m_from(from), m_origin(in_space(from.lon(), from.lat())) {}
+
+    /// Edges are straight in degrees, as the servers draw them.
+    void visit_edge(Location a, Location b) {
+        const auto at = [&](double t) { return visit(std::lerp(a.lon(), b.lon(), t), std::lerp(a.lat(), b.lat(), t)); };
+        constexpr double short_edge = 0.02;
+        const double stretch = std::cos(m_from.lat() * radians_per_degree);
+        const double dx = (b.lon() - a.lon()) * stretch;
+        const double dy = b.lat() - a.lat();
+        if (std::abs(b.lon() - a.lon()) + std::abs(dy) > short_edge) {
+            for (double low = 0, high = 1; high - low > 1e-9;) {
+                const double third = (high - low) / 3;
+                at(low + third) < at(high - third) ? high -= third : low += third;
+            }
+        } else if (dx != 0 || dy != 0) {
+            const double along =
+                std::remainder(m_from.lon() - a.lon(), 360) * stretch * dx + (m_from.lat() - a.lat()) * dy;
+            if (along > 0 && along < dx * dx + dy * dy) {
+                at(along / (dx * dx + dy * dy));
+            }
+        }
+    }
+
+    double visit(double lon, double lat) {
+        const auto [x, y, z] = in_space(lon, lat);
+        const double chord = std::hypot(x - m_origin[0], y - m_origin[1], z - m_origin[2]);
+        m_nearest = std::min(m_nearest, {chord, lon, lat});
+        return chord;
+    }
+
+    double distance() const {
+        auto [metres, lon, lat] = m_nearest;
+        if (std::isfinite(metres)) {
+            GeographicLib::Geodesic::WGS84().Inverse(m_from.lat(), m_from.lon(), lat, lon, metres);
+        }
+        return metres;
+    }
+
+private:
+    static std::array<double, 3> in_space(double lon, double lat) {
+        std::array<double, 3> place{};
+        GeographicLib::Geocentric::WGS84().Forward(lat, lon, 0, place[0], place[1], place[2]);
+        return place;
+    }
+
+    Location m_from;
+    std::array<double, 3> m_origin;
+    std::array<double, 3> m_nearest{INFINITY, 0, 0};
+};
+
+bool polygon_holds(const Shape& shape, Location point) {
+    if (std::ranges::none_of(shape.parts, &Part::is_ring) || !bounds(shape.points).contains(point)) {
+        return false;
+    }
+    const auto place = geos::own(GEOSGeom_createPointFromXY_r(geos::context(), point.x, point.y));
+    return std::ranges::any_of(geos::pieces_of(shape), [&](const geos::Geometry& piece) {
+        const geos::Prepared prepared(GEOSPrepare_r(geos::context(), piece.get()));
+        return GEOSPreparedIntersects_r(geos::context(), prepared.get(), place.get()) == 1;
+    });
+}
+
+} // namespace
+
+double distance_to(const Shape& shape, Location from) {
+    if (polygon_holds(shape, from)) {
+        return 0;
+    }
+    NearestPlace nearest(from);
+    for (const Part& part : shape.parts) {
+        const Points path = shape.points_of(part);
+        for (size_t i = 0; i < path.size(); ++i) {
+            nearest.visit(path[i].lon(), path[i].lat());
+            if (i > 0) {
+                nearest.visit_edge(path[i - 1], path[i]);
+            }
+        }
+    }
+    return nearest.distance();
+}
+
+std::vector<Box> boxes_around(Location centre, double metres) {
+    constexpr double shortest_degree = 110'574; // of latitude, at the equator
+    constexpr double server_grid = 3e-7;
+    const double reach = metres / shortest_degree + server_grid;
+    const double south = std::max(centre.lat() - reach, -90.0);
+    const double north = std::min(centre.lat() + reach, 90.0);
+    const auto box = [&](double west, double east) {
+        return Box{Location::from_degrees(west, south), Location::from_degrees(east, north)};
+    };
+    if (std::abs(centre.lat()) + reach >= 90) {
+        return {box(-180, 180)};
+    }
+    const double width = std::asin(std::sin(reach * radians_per_degree) / std::cos(centre.lat() * radians_per_degree)) /
+                         radians_per_degree;
+    std::vector<Box> boxes{box(std::max(centre.lon() - width, -180.0), std::min(centre.lon() + width, 180.0))};
+    if (const double over = std::abs(centre.lon()) + width - 180 + server_grid; over > server_grid) {
+        boxes.push_back(centre.x > 0 ? box(-180, over - 180) : box(180 - over, 180));
+    }
+    return boxes;
+}
+
+} // namespace osmdex

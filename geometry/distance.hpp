@@ -1,0 +1,13 @@
+#pragma once
+
+#include "geometry/shape.hpp"
+
+namespace osmdex {
+
+/// The metres on the WGS84 ellipsoid to the nearest point of a shape: 0 inside a polygon, infinite if it is empty.
+double distance_to(const Shape& shape, Location from);
+
+/// One box, or two at the antimeridian, around all that lies within `metres` of `centre`.
+std::vector<Box> boxes_around(Location centre, double metres);
+
+} // namespace osmdex

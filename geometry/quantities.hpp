@@ -1,0 +1,29 @@
+#pragma once
+
+#include "geometry/measures.hpp"
+
+#include <optional>
+
+namespace osmdex {
+
+/// What filters and statistics can ask of a shape. docs/filters.md defines each.
+enum class Quantity { area, length, perimeter, vertices, outers, inners, roundness, squareness };
+
+/// A shape that is measured at most once.
+class Measured {
+public:
+    explicit Measured(const Shape& shape, std::optional<Measures> known = std::nullopt)
+        : m_shape(&shape), m_measures(known) {}
+
+    const Shape& shape() const { return *m_shape; }
+
+    double operator[](Quantity quantity) const;
+
+private:
+    const Measures& measures() const { return m_measures ? *m_measures : m_measures.emplace(measure(*m_shape)); }
+
+    const Shape* m_shape;
+    mutable std::optional<Measures> m_measures;
+};
+
+} // namespace osmdex

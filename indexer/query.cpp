@@ -1,0 +1,187 @@
+#include "indexer/query.hpp"
+
+#include "base/scratch.hpp"
+#include "base/strings.hpp"
+#include "geometry/distance.hpp"
+#include "indexer/clauses.hpp"
+#include "indexer/search.hpp"
+#include "mapping/tag_fields.hpp"
+
+namespace osmdex {
+
+/// Reads hits, and applies what the server could not.
+class Query::Hits {
+public:
+    explicit Hits(const Query& query) : m_query(query), m_checks_filter(!query.m_filter.is_exact()) {}
+
+    /// Null for a hit that is no part of the answer.
+    const Feature* read(const JsonView& hit) {
+        const Question& question = m_query.m_question;
+        const std::string_view index = text_of(hit["_index"]);
+        const auto type = parse_type(m_query.m_names.part_of(index));
+        const auto id = parse_number<Id>(text_of(hit["_id"]));
+        if (!type || !id) {
+            fail("the index {} was not made by `osmdex import --index {}`", index, m_query.m_names.name());
+        }
+        Feature& feature = m_reader.read({*type, *id}, hit["_source"]);
+        if (m_checks_filter && !question.filter.matches({feature.object, Measured(feature.shape, feature.measures)})) {
+            return nullptr;
+        }
+        if (question.near) {
+            feature.distance = distance_to(feature.shape, *question.near);
+        }
+        return feature.distance.value_or(0) <= question.radius ? &feature : nullptr;
+    }
+
+private:
+    const Query& m_query;
+    bool m_checks_filter;
+    DocumentReader m_reader;
+};
+
+Query::Query(Cluster& cluster, IndexNames names, Question question)
+    : m_cluster(cluster), m_names(std::move(names)), m_question(std::move(question)) {
+    m_question.filter.require_no_authorship();
+    std::optional<Json> twins;
+    const auto field_of_key = [&](const std::string& key) -> std::string {
+        if (!twins) {
+            twins = m_cluster.call({.path = "/" + m_names.alias("relation") + "/_field_caps",
+                                    .query = {{"fields", "tags.*.exact"}, {"ignore_unavailable", "true"}}},
+                                   "read the mapping of " + m_names.name())["fields"];
+        }
+        const std::string field = "tags." + key;
+        return !can_have_field(key) ? "" : (twins->contains(field + ".exact") ? field + ".exact" : field);
+    };
+    const DocumentLayout layout{[&](Type type) { return clause::term("_index", m_names.alias(name_of(type))); },
+                                field_of_key};
+    m_filter = translate_filter(m_question.filter, [&](const Term& selector) {
+        return selector.negated ? layout.translate(selector).negated() : layout.translate(selector);
+    });
+}
+
+Json Query::clauses(const Json& filter, double radius) const {
+    std::vector<Json> all{filter};
+    for (const Region& region : m_question.intersects) {
+        all.push_back(clause::intersects(region));
+    }
+    if (m_question.within) {
+        all.push_back(clause::within(*m_question.within));
+    }
+    if (const auto& point = m_question.contains) {
+        all.insert(all.end(), {clause::intersects({{*point, *point}}), clause::range("areaKm2", {{"gt", 0}}),
+                               clause::none_of(clause::term("geometryKind", name_of(Kind::other)))});
+    }
+    if (m_question.near) {
+        all.push_back(clause::intersects(boxes_around(*m_question.near, radius)));
+    }
+    if (!m_question.name) {
+        return clause::all_of(all);
+    }
+    const Json name = {{"match", {{"names", {{"query", *m_question.name}, {"operator", "and"}}}}}};
+    return {{"bool", {{"must", name}, {"filter", clause::all_of(all)}}}};
+}
+
+/// One hit more than the limit tells whether there are more. Of the nearest, some are spare, as the server can sort
+/// only by the centroid.
+uint64_t Query::first_page_size() const {
+    const uint64_t limit = m_question.limit == 0 ? hits_per_page : m_question.limit;
+    return std::min<uint64_t>(hits_per_page, m_question.near ? 2 * limit + 20 : limit + 1);
+}
+
+Json Query::request() const {
+    Json body = {{"query", clauses(m_filter.possible, m_question.radius)},
+                 {"size", first_page_size()},
+                 {"track_total_hits", false}};
+    if (const auto& point = m_question.near) {
+        body["sort"] = {{{"_geo_distance", {{"centroid", {point->lon(), point->lat()}}}}}};
+    } else {
+        body["sort"] = Json::array({m_question.contains ? "areaKm2" : (m_question.name ? "_score" : "_doc")});
+    }
+    return body;
+}
+
+Json Query::doubtful() const {
+    return clause::none_of(m_question.near ? clause::nothing() : m_filter.certain);
+}
+
+Json Query::count_request() const {
+    Json body = {{"query", clauses(m_filter.possible, m_question.radius)}, {"size", 0}, {"track_total_hits", true}};
+    if (!is_exact()) {
+        body["aggs"]["doubtful"]["filter"] = doubtful();
+    }
+    return body;
+}
+
+uint64_t Query::count() {
+    const Json body = count_request();
+    const SearchReply reply(m_cluster, m_names.name(), body);
+    const uint64_t to_check = is_exact() ? 0 : reply.root()["aggregations"]["doubtful"]["doc_count"].GetUint64();
+    uint64_t count = reply.total() - to_check;
+    if (Hits hits(*this); to_check > 0) {
+        scroll_hits(m_cluster, m_names.name(), {{"query", clause::all_of({body["query"], doubtful()})}},
+                    [&](const JsonView& hit) {
+                        count += hits.read(hit) != nullptr ? 1 : 0;
+                        return true;
+                    });
+    }
+    return count;
+}
+
+bool Query::run(const std::function<void(const Feature&)>& visit) {
+    if (m_question.near) {
+        return run_nearest(visit);
+    }
+    const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
+    Hits hits(*this);
+    uint64_t found = 0;
+    const auto take = [&](const JsonView& hit) {
+        if (const Feature* feature = hits.read(hit); feature != nullptr && ++found <= limit) {
+            visit(*feature);
+        }
+        return found <= limit;
+    };
+    if (limit < hits_per_page) {
+        const SearchReply page(m_cluster, m_names.name(), request());
+        const auto passes = [&](const JsonView& hit) { return hits.read(hit) != nullptr; };
+        if (page.hits().size() <= limit || m_filter.is_exact() || std::ranges::all_of(page.hits(), passes)) {
+            return !std::ranges::all_of(page.hits(), take);
+        }
+    }
+    scroll_hits(m_cluster, m_names.name(), request(), take);
+    return found > limit;
+}
+
+bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
+    const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
+    // The hits wait in scratch space, and only their order in memory.
+    Scratch spool;
+    std::vector<std::tuple<double, ObjectId, uint64_t, size_t>> order;
+    Hits hits(*this);
+    const auto take = [&](const JsonView& hit) {
+        if (const Feature* feature = hits.read(hit)) {
+            const std::string text = dump(hit);
+            order.emplace_back(*feature->distance, feature->object.object_id(), spool.append(text), text.size());
+        }
+        return true;
+    };
+    const SearchReply page(m_cluster, m_names.name(), request());
+    std::ranges::for_each(page.hits(), take);
+    std::ranges::sort(order);
+    const bool cut_short = order.size() > limit;
+    if (page.hits().size() == first_page_size()) {
+        // A shape with a distant centroid may still be among the nearest, but only if it is no further than these.
+        const double radius = cut_short ? std::get<double>(order[limit - 1]) : m_question.radius;
+        order.clear();
+        scroll_hits(m_cluster, m_names.name(), {{"query", clauses(m_filter.possible, radius)}}, take);
+        std::ranges::sort(order);
+    }
+    for (const auto& [distance, id, offset, size] : std::span(order).first(std::min<uint64_t>(limit, order.size()))) {
+        std::string text(size, '\0');
+        spool.read(offset, text.data(), size);
+        rapidjson::Document hit;
+        visit(*hits.read(hit.ParseInsitu(text.data())));
+    }
+    return cut_short || order.size() > limit;
+}
+
+} // namespace osmdex

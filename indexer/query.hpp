@@ -1,0 +1,58 @@
+#pragma once
+
+#include "geometry/feature.hpp"
+#include "geometry/region.hpp"
+#include "indexer/cluster.hpp"
+#include "indexer/filter_query.hpp"
+#include "indexer/index_names.hpp"
+
+#include <cmath>
+
+namespace osmdex {
+
+/// What to look for. A hit meets all that is given.
+struct Question {
+    Filter filter;
+    std::optional<std::string> name;
+    std::vector<Region> intersects;
+    std::optional<Region> within;
+    std::optional<Location> contains;
+    std::optional<Location> near;
+    double radius = INFINITY; ///< in metres
+    uint64_t limit = 0;       ///< 0 for all
+};
+
+/// Answers a question from a load's indices.
+class Query {
+public:
+    /// May ask the cluster how the filter's keys are mapped.
+    Query(Cluster& cluster, IndexNames names, Question question);
+
+    // The body of the first request of `run`, and of `count`.
+    Json request() const;
+    Json count_request() const;
+
+    /// Whether that request gives just the answer, with nothing left to check or sort.
+    bool is_exact() const { return m_filter.is_exact() && !m_question.near; }
+
+    uint64_t count();
+
+    /// Shows `visit` the hits: the nearest, the smallest or the best named first. Returns whether the limit left
+    /// some out.
+    bool run(const std::function<void(const Feature&)>& visit);
+
+private:
+    class Hits;
+
+    Json clauses(const Json& filter, double radius) const;
+    Json doubtful() const;
+    uint64_t first_page_size() const;
+    bool run_nearest(const std::function<void(const Feature&)>& visit);
+
+    Cluster& m_cluster;
+    IndexNames m_names;
+    Question m_question;
+    FilterQuery m_filter;
+};
+
+} // namespace osmdex

@@ -20,9 +20,11 @@ void write_augmented_diff(const ChangesetReport& report, Text& out);
 /// The body of OSMCha's tag-changes request: for each key, the values involved.
 std::string tag_changes(const Changeset& changeset);
 
-/// Clients throw on a line that has points but fewer than two located ones, so both formats leave those out.
+/// Clients throw on a line with fewer than two located points, and on a ring with fewer than four, so both formats
+/// leave those out.
 inline bool is_drawable(Points line) {
-    return std::ranges::count_if(line, &Location::known) >= 2;
+    const bool is_ring = line.size() > 3 && line.front().known() && line.front() == line.back();
+    return std::ranges::count_if(line, &Location::known) >= (is_ring ? 4 : 2);
 }
 
 /// Calls `write(name, value)` with each piece of metadata that the version has, in the order of both formats.

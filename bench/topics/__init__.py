@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bench.context import Context
 from bench.measure import Comparison
-from bench.topics import exporting, importing, storing, updating
+from bench.topics import exporting, importing, publishing, storing, updating
 
 TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "import": importing.comparisons,
@@ -12,4 +12,5 @@ TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "store": storing.comparisons,
     "update": updating.comparisons,
     "update-scaling": updating.scaling,
+    "changesets": publishing.comparisons,
 }

@@ -27,6 +27,12 @@ bool exists(const Object* version) {
     return version != nullptr && version->state != State::deleted;
 }
 
+/// Whether going from one version to another alters the shape of what holds the object.
+bool alters_shape(const Object* before, const Object* after) {
+    return exists(before) && before->type != Type::relation &&
+           (!exists(after) || before->location != after->location || !std::ranges::equal(before->nodes, after->nodes));
+}
+
 class ChangesetBuilder {
 public:
     ChangesetBuilder(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id)
@@ -70,11 +76,12 @@ private:
                 if (version.changeset != m_result.id) {
                     continue;
                 }
+                const Object* previous = &version == versions.data() ? nullptr : &version - 1;
                 if (edit.first == nullptr) {
-                    edit = {&version == versions.data() ? nullptr : &version - 1, &version, nullptr};
+                    edit = {previous, &version, nullptr};
                 }
                 edit.last = &version;
-                m_touches[object.type][object.id].push_back({version.time});
+                m_touches[object.type][object.id].push_back({version.time, alters_shape(previous, &version)});
                 count(version);
             }
             if (edit.first != nullptr) {
@@ -98,12 +105,10 @@ private:
         m_edited.push_back(object);
         m_edits[object.type][object.id] = edit;
         m_result.lacks_data |= edit.first->version > (edit.before != nullptr ? edit.before->version : 0) + 1;
-        const bool reshapes = object.type != Type::relation && exists(edit.before) &&
-                              (!exists(edit.last) || edit.before->location != edit.last->location ||
-                               !std::ranges::equal(edit.before->nodes, edit.last->nodes));
-        if (reshapes) {
+        if (alters_shape(edit.before, edit.last)) {
             m_reshaped.push_back(object);
-            std::ranges::for_each(m_touches[object.type][object.id], [](Touch& touch) { touch.reshapes = true; });
+        } else {
+            std::ranges::for_each(m_touches[object.type][object.id], [](Touch& touch) { touch.reshapes = false; });
         }
     }
 
@@ -166,6 +171,9 @@ private:
         }
         const Versions versions = m_finder.versions(member);
         const Object* version = version_at(versions, moment);
+        if (version == nullptr && !versions.empty() && versions[0].time == moment) {
+            return versions.data(); // a higher changeset made it in that second, and must have come first after all
+        }
         return version != nullptr && !exists(version) && version != versions.data() ? version - 1 : version;
     }
 

@@ -8,11 +8,13 @@ namespace osmdex {
 namespace {
 
 /// Made of the changeset's own facts and no commit number, so that it compares across stores. More edits outrank
-/// fewer; then whole data outranks gaps; then later metadata outranks earlier.
+/// fewer; then whole data outranks gaps; then knowing of edits outside the region outranks not knowing; then later
+/// metadata outranks earlier; and where all that is equal, a complete file outranks an incomplete one.
 std::string rank_of(const ChangesetReport& report) {
+    const Changeset& changeset = report.changeset;
     const int metadata = report.info.is_closed() ? 2 : (report.info.attribute("open").empty() ? 0 : 1);
-    return fmt::format("{:010}-{:06}-{}-{}", report.changeset.last_edit_time, report.changeset.edit_count,
-                       report.changeset.lacks_data ? 0 : 1, metadata);
+    return fmt::format("{:010}-{:06}-{:d}{:d}{}{:d}", changeset.last_edit_time, changeset.edit_count,
+                       !changeset.lacks_data, changeset.reaches_outside, metadata, !report.incomplete);
 }
 
 class FilePublisher : public Publisher {

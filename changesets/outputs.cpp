@@ -100,7 +100,7 @@ public:
             const auto commit = find_sequence(snapshot, *lowest);
             needed = commit ? commit->number - 1 : 0;
         }
-        for (const char* publisher : {"changesets", "osmcha"}) {
+        for (const char* publisher : publisher_names) {
             needed = before_earliest(m_queue.read_waiting(publisher), needed);
         }
         const auto held = cursors.find(waiting_cursor(name()));
@@ -143,6 +143,18 @@ Waiting read_waiting(const Transaction& transaction, const std::string& output) 
         waiting.emplace(std::stoul(id), wait);
     }
     return waiting;
+}
+
+void add_waiting_to_status(const Store& store, Json& status) {
+    const Snapshot snapshot(store);
+    Json& cursors = status["cursors"];
+    cursors.erase(waiting_cursor("queue"));
+    for (const char* publisher : publisher_names) {
+        cursors.erase(waiting_cursor(publisher));
+        if (cursors.contains(publisher)) {
+            cursors[publisher]["waiting"] = read_records(snapshot, waiting_prefix(publisher)).size();
+        }
+    }
 }
 
 void require_changeset_ids(const Diff& diff) {

@@ -18,6 +18,9 @@ void forget_output(Transaction& transaction, const std::string& name);
 /// The changesets that an output will look at again.
 Waiting read_waiting(const Transaction& transaction, const std::string& output);
 
+/// Gives each publisher's entry in a store's status the length of its waiting list, in place of that list's cursor.
+void add_waiting_to_status(const Store& store, Json& status);
+
 /// Throws Refusal if the diff's changes carry no changeset ids.
 void require_changeset_ids(const Diff& diff);
 

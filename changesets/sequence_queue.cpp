@@ -79,6 +79,17 @@ std::optional<int64_t> SequenceQueue::lowest_unfinished() {
     return lowest;
 }
 
+Json SequenceQueue::status() {
+    const auto size_of = [&](const char* command, const std::string& key) {
+        return as_sequence(m_redis.call({command, key}).at(0));
+    };
+    Json counts = {{"queued", size_of("ZCARD", pending_key)}, {"claimed", size_of("HLEN", claims_key)}};
+    for (const char* publisher : publisher_names) {
+        counts["waiting"][publisher] = size_of("HLEN", waiting_key(publisher));
+    }
+    return counts;
+}
+
 Waiting SequenceQueue::read_waiting(const std::string& publisher) {
     Waiting waiting;
     const auto fields = m_redis.call({"HGETALL", waiting_key(publisher)});

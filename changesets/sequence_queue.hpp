@@ -23,6 +23,9 @@ public:
     /// Of those queued and those claimed.
     std::optional<int64_t> lowest_unfinished();
 
+    /// How many sequences are queued and claimed, and how many changesets wait for each publisher.
+    Json status();
+
     Waiting read_waiting(const std::string& publisher);
     void write_waiting(const std::string& publisher, const Waiting& before, const Waiting& after);
 

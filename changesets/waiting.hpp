@@ -3,6 +3,7 @@
 #include "base/json.hpp"
 #include "base/time.hpp"
 
+#include <array>
 #include <map>
 #include <vector>
 
@@ -25,6 +26,9 @@ struct Wait {
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wait, first_commit, since, due, info)
+
+/// The outputs that keep a waiting list.
+inline constexpr std::array publisher_names{"changesets", "osmcha"};
 
 /// By changeset.
 using Waiting = std::map<uint32_t, Wait>;

@@ -26,18 +26,21 @@ bool Worker::publish_next() {
     }
     for (size_t i = 0; commit && i < m_publishers.size(); ++i) {
         Publisher& publisher = *m_publishers[i];
-        const Waiting before = m_queue.read_waiting(publisher.name());
-        Waiting waiting = before;
+        Waiting waiting;
         if (publisher.name() == "osmcha") {
             std::ranges::for_each(commit->changesets, [&](uint32_t id) {
                 waiting[id] = {commit->number, now(), 0, *sequence};
             });
         } else {
+            waiting = m_queue.read_waiting(publisher.name());
+            std::erase_if(waiting, [&](const auto& entry) {
+                return !std::ranges::binary_search(commit->changesets, entry.first);
+            });
             publisher.publish(snapshot, commit->changesets, {}, waiting);
-            waiting.insert(before.begin(), before.end()); // only the worker whose turn it is removes any
         }
+        // Only the worker whose turn it is removes any. It may have just done so, hence unchanged ones are written too.
         const File turn = locked(store.folder().manifest());
-        m_queue.write_waiting(publisher.name(), before, waiting);
+        m_queue.write_waiting(publisher.name(), {}, waiting);
     }
     m_queue.finish(*sequence);
     log::debug("finished sequence {}", *sequence);

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "changesets/outputs.hpp"
 #include "pipeline/status.hpp"
 #include "src/command_line.hpp"
 
@@ -22,8 +23,12 @@ std::string metrics_text(const Json& status, const std::map<std::string, std::st
         }
     };
     Json behind;
+    Json waiting;
     for (const auto& [output, cursor] : status["cursors"].items()) {
         behind[output] = cursor["behind"];
+        if (cursor.contains("waiting")) {
+            waiting[output] = cursor["waiting"];
+        }
     }
     Json up;
     for (const auto& [part, failure] : health) {
@@ -35,6 +40,7 @@ std::string metrics_text(const Json& status, const std::map<std::string, std::st
     gauge("store_bytes", "The size of the store.", status["bytes"]);
     gauge("objects", "The objects that exist now.", status["objects"], "type");
     gauge("output_behind_commits", "The commits that an output has yet to deal with.", behind, "output");
+    gauge("output_waiting_changesets", "The changesets that an output will look at again.", waiting, "output");
     gauge("failed_documents", "The documents that the server rejected for good.", status["failedDocuments"].size());
     gauge("up", "Whether the last attempt of the feed or an output succeeded.", up, "part");
     return text;
@@ -50,7 +56,9 @@ Monitor::Monitor(const std::string& address, const Store& store, const Follower&
     const auto port = static_cast<int>(Options::to_integer(address.substr(colon + 1), 1, UINT16_MAX));
 
     m_server->Get("/metrics", [&](const httplib::Request&, httplib::Response& response) {
-        response.set_content(metrics_text(store_status(store), follower.health()), "text/plain; version=0.0.4");
+        Json status = store_status(store);
+        add_waiting_to_status(store, status);
+        response.set_content(metrics_text(status, follower.health()), "text/plain; version=0.0.4");
     });
     m_server->Get("/health", [&](const httplib::Request&, httplib::Response& response) {
         std::string failures;

@@ -1,4 +1,6 @@
 #include "base/error.hpp"
+#include "changesets/outputs.hpp"
+#include "changesets/sequence_queue.hpp"
 #include "indexer/live_load.hpp"
 #include "io/output_file.hpp"
 #include "output/table.hpp"
@@ -19,6 +21,18 @@ std::string text_or(const Json& value, const std::string& otherwise) {
     return value.is_null() ? otherwise : (value.is_string() ? value.get<std::string>() : value.dump());
 }
 
+std::string describe_waiting(const std::string& publisher, const Json& count) {
+    return count.dump() + (publisher == "osmcha" ? " not imported there yet" : " open or without metadata");
+}
+
+void describe_queue(const Json& queue, std::vector<Row>& rows) {
+    rows.push_back(
+        {"queue", fmt::format("{} sequences queued, {} claimed", queue["queued"].dump(), queue["claimed"].dump())});
+    for (const auto& [name, count] : queue["waiting"].items()) {
+        rows.push_back({"  " + name + " waiting", describe_waiting(name, count)});
+    }
+}
+
 void describe_store(const Json& store, std::vector<Row>& rows) {
     constexpr size_t most_failures_listed = 20;
     const auto span = [](const Json& seconds) { return format_duration(std::chrono::seconds(seconds.get<int64_t>())); };
@@ -36,6 +50,9 @@ void describe_store(const Json& store, std::vector<Row>& rows) {
     for (const auto& [name, cursor] : store["cursors"].items()) {
         rows.push_back(
             {name + " cursor", fmt::format("commit {}, {} behind", cursor["commit"].dump(), cursor["behind"].dump())});
+        if (cursor.contains("waiting")) {
+            rows.push_back({name + " waiting", describe_waiting(name, cursor["waiting"])});
+        }
     }
     rows.push_back({"failed documents", std::to_string(store["failedDocuments"].size())});
     for (size_t listed = 0; const auto& [object, reason] : store["failedDocuments"].items()) {
@@ -50,6 +67,7 @@ public:
     void declare(Options& options) override {
         options.flag("--json", m_json, "Print JSON");
         m_store.declare(options, "Report on this store, and its index if it has one");
+        options.text("--queue", "URL", m_queue, "Also report on the workers' redis:// queue");
         m_cluster.declare(options);
     }
 
@@ -59,19 +77,34 @@ public:
         if (!m_store.folder.empty()) {
             const Store store(m_store.folder, Access::read);
             status = store_status(store);
+            add_waiting_to_status(store, status);
             binding = IndexBinding::read(Snapshot(store));
             m_cluster.default_to(binding);
         }
-        if (m_store.folder.empty() || binding) {
+        if ((m_store.folder.empty() && m_queue.empty()) || binding) {
             status["index"] = index_status(binding);
         }
+        if (!m_queue.empty()) {
+            status["queue"] = queue_status();
+        }
         write_file("-", m_json ? status.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : as_table(status));
-        if (const Json& error = json_at(status, "/index/error"); error.is_string()) {
-            throw Error(error.get<std::string>());
+        for (const char* pointer : {"/index/error", "/queue/error"}) {
+            if (const Json& error = json_at(status, pointer); error.is_string()) {
+                throw Error(error.get<std::string>());
+            }
         }
     }
 
 private:
+    Json queue_status() const {
+        SequenceQueue queue(m_queue, m_cluster.timeout());
+        try {
+            return queue.status();
+        } catch (const Error& error) {
+            return {{"error", error.what()}};
+        }
+    }
+
     Json index_status(const std::optional<IndexBinding>& binding) const {
         ClusterOptions options = m_cluster.cluster_options();
         options.retry_for = {};
@@ -102,10 +135,16 @@ private:
             rows.push_back({"index", fmt::format("{} at {}", text_or(index["name"], ""), text_or(index["url"], ""))});
             rows.push_back({"documents", index.contains("documents") ? counts_by_type(index["documents"]) : "unknown"});
         }
+        if (const Json& queue = json_at(status, "/queue"); queue.contains("error")) {
+            rows.push_back({"queue", "unknown"});
+        } else if (!queue.is_null()) {
+            describe_queue(queue, rows);
+        }
         return format_table(rows.front(), {rows.begin() + 1, rows.end()});
     }
 
     bool m_json = false;
+    std::string m_queue;
     StoreArguments m_store;
     ClusterArguments m_cluster;
 };

@@ -146,6 +146,16 @@ void StoreEditor::add(const Object& version) {
     }
 }
 
+void StoreEditor::note_outside(uint32_t changeset) {
+    if (m_outside.insert(changeset).second) {
+        link_changeset_outside(changeset, m_links);
+        // What has been published of it must now be marked as incomplete.
+        if (const auto known = find_changeset(m_base, changeset); !known.reaches_outside && !known.candidates.empty()) {
+            m_open.changesets.push_back(changeset);
+        }
+    }
+}
+
 void StoreEditor::close_commit(int64_t sequence) {
     m_open.number = ++state.commit;
     m_open.sequence = sequence;

@@ -4,6 +4,8 @@
 #include "store/indexes.hpp"
 #include "store/store.hpp"
 
+#include <set>
+
 namespace osmdex {
 
 /// Gathers new versions for one or more commits, and writes them in one transaction.
@@ -32,7 +34,7 @@ public:
     void add(const Object& version);
 
     /// Notes that the changeset has edits which were not taken.
-    void note_outside(uint32_t changeset) { link_changeset_outside(changeset, m_links); }
+    void note_outside(uint32_t changeset);
 
     /// Ends the commit under way, at `state.data_time`.
     void close_commit(int64_t sequence);
@@ -58,6 +60,7 @@ private:
     std::vector<Commit> m_commits;
     Commit m_open;
     LinkSets m_links;
+    std::set<uint32_t> m_outside;
     std::vector<ObjectId> m_to_place; ///< objects whose all-time box may have grown
     std::map<Id, CellBox> m_way_boxes;
 };

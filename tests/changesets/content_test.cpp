@@ -72,6 +72,29 @@ TEST_F(ChangesetContent, AMoveReshapesParentsAndATagDoesNot) {
     EXPECT_THAT(outline(11), ElementsAre("modify node/1 v2>v3"));
 }
 
+TEST_F(ChangesetContent, AnotherChangesetsMoveBetweenTwoTagEditsReshapesNothing) {
+    add_diff("n1 v2 c10 Ta=1 x1 y1");
+    add_diff("n1 v3 c11 Ta=1 x1.5 y1");
+    add_diff("n1 v4 c10 Ta=2 x1.5 y1");
+    ASSERT_TRUE(succeeded(publish()));
+    EXPECT_THAT(outline(10), ElementsAre("modify node/1 v1>v4"));
+}
+
+TEST_F(ChangesetContent, AWayThatTookANodeAfterItsMoveIsNotReshaped) {
+    add_diff("n1 v2 c10 x1.5 y1");
+    add_diff("w2 v2 c11 Nn3,n4,n1");
+    add_diff("n1 v3 c10 Ta=b x1.5 y1");
+    ASSERT_TRUE(succeeded(publish()));
+    EXPECT_THAT(outline(10), ElementsAre("modify node/1 v1>v3", "indirect way/1 v1>v1", "indirect relation/1 v1>v1"));
+}
+
+TEST_F(ChangesetContent, AMemberFromAHigherChangesetInTheSameSecondHasItsPlace) {
+    add_diff("n5 v1 c11 x5 y5\nw3 v1 c10 Nn4,n5");
+    ASSERT_TRUE(succeeded(publish()));
+    EXPECT_EQ(longitudes_of(written(10)["elements"].at(0)), "2 5");
+    EXPECT_FALSE(written(10)["metadata"].contains("incomplete"));
+}
+
 TEST_F(ChangesetContent, OnlyTheEndsOfAnObjectsEditsCount) {
     add_diff("n5 v1 c10 x5 y5\nn5 v2 c10 dD\nn6 v1 c10 x6 y6\nn6 v2 c10 x7 y7\nw2 v2 c10 Ta=b Nn3,n4\nw2 v3 c10 dD");
     add_diff("w2 v4 c11 Nn3,n4");
@@ -124,6 +147,10 @@ TEST_F(ChangesetContent, ReachingOutsideTheRegionIsIncomplete) {
     EXPECT_THAT(outline(10), ElementsAre("create node/5 v1"));
     EXPECT_TRUE(written(10)["metadata"].value("incomplete", false));
     EXPECT_FALSE(written(11)["metadata"].contains("incomplete"));
+
+    add_diff("n9 v1 c11 x50 y50\nn10 v1 c12 x60 y60");
+    ASSERT_TRUE(succeeded(publish()));
+    EXPECT_TRUE(written(11)["metadata"].value("incomplete", false));
     EXPECT_FALSE(std::filesystem::exists(out() + "/12.json"));
 }
 
@@ -212,6 +239,21 @@ TEST_F(ChangesetBackfill, AStoreThatKnowsLessReplacesNoFile) {
     EXPECT_TRUE(succeeded(
         run_osmdex({"changeset", "10", "--store", stale.store(), "--changesets", out(), "--osm-api", "none"})));
     EXPECT_THAT(outline(10), ElementsAre("create node/5 v1", "create node/6 v1"));
+}
+
+TEST_F(ChangesetBackfill, AnIncompleteFileReplacesNoCompleteOneWithTheSameEdits) {
+    MockOsmApi api;
+    api.set_closed(10, 1);
+    add_diff("n5 v1 c10 x5 y5");
+    ASSERT_TRUE(succeeded(publish(api.options())));
+    // This store begins after the changeset opened, and before its edit.
+    StoreFixture late;
+    late.make_store(scratch().write("late.opl", dated("n1 v1 c1 x1 y1", day(0.75))));
+    ASSERT_TRUE(succeeded(late.apply_files({feed().diff_file(1)})));
+    const Args backfill = Args{"changeset", "10", "--store", late.store()} + api.options();
+    ASSERT_TRUE(Json::parse(run_osmdex(backfill).out)["metadata"].value("incomplete", false));
+    EXPECT_TRUE(succeeded(run_osmdex(backfill + Args{"--changesets", out()})));
+    EXPECT_FALSE(written(10)["metadata"].contains("incomplete"));
 }
 
 TEST_F(ChangesetBackfill, AnOutputCatchesUpOnRunsWithoutIt) {

@@ -148,6 +148,21 @@ TEST_F(ChangesetOsmcha, GetsTheWholeSummaryOnceItHasImportedTheChangeset) {
     EXPECT_EQ(osmcha.posts(), posts);
 }
 
+TEST_F(ChangesetOsmcha, StatusCountsWhatEachOutputWaitsFor) {
+    MockOsmApi api;
+    MockOsmcha osmcha;
+    api.set_open(10);
+    api.set_closed(11, 1);
+    osmcha.answer_with(404);
+    add_diff("n5 v1 c10 x5 y5\nn6 v1 c11 x6 y6");
+    ASSERT_TRUE(succeeded(publish(api.options() + osmcha.options())));
+    add_diff("n7 v1 c12 x7 y7");
+    ASSERT_TRUE(succeeded(update()));
+    EXPECT_EQ(status().at("cursors"), Json::parse(R"({"changesets":{"commit":1,"behind":1,"waiting":1},
+                                                      "osmcha":{"commit":1,"behind":1,"waiting":2}})"));
+    EXPECT_THAT(run_osmdex({"status", "--store", store()}).out, testing::ContainsRegex("osmcha waiting +2 "));
+}
+
 TEST_F(ChangesetOsmcha, ARefusedTokenLosesNothing) {
     MockOsmcha osmcha;
     add_diff("n5 v1 c10 Tshop=tea x5 y5");
@@ -280,12 +295,31 @@ TEST_F(ChangesetServerQueue, UsesTheServicesKeys) {
     EXPECT_THAT(redis({"ZCARD", pending_key}), ElementsAre("0"));
     EXPECT_THAT(redis({"GET", "adiff-service:state"}), ElementsAre("2"));
     EXPECT_THAT(outline(11), ElementsAre("create node/6 v1"));
+    EXPECT_EQ(Json::parse(run_osmdex(Args{"status", "--json"} + queue()).out),
+              Json::parse(R"({"queue":{"queued":0,"claimed":0,"waiting":{"changesets":2,"osmcha":2}}})"));
 
     osmcha.answer_with(200);
     api.set_closed(10, 1);
     ASSERT_TRUE(succeeded(changeset(options)));
     EXPECT_EQ(written(10)["metadata"]["open"], "false");
     EXPECT_EQ(osmcha.stored(), Json::parse(R"({"10":{"shop":["tea"]},"11":{}})"));
+}
+
+TEST_F(ChangesetServerQueue, WhatOsmchaNeverImportsAgesOut) {
+    use_database(10);
+    MockOsmcha osmcha;
+    osmcha.answer_with(404);
+    add_diff("n5 v1 c10 x5 y5\nn6 v1 c11 x6 y6");
+    ASSERT_TRUE(succeeded(update(queue())));
+    const Args options = queue() + osmcha.options() + Args{"--drain"};
+    ASSERT_TRUE(succeeded(changeset(options)));
+    for (const auto& [id, hours] : {std::pair{"10", 49}, {"11", 47}}) {
+        Json wait = Json::parse(redis({"HGET", "osmdex:waiting:osmcha", id}).at(0));
+        wait["since"] = wait.value("since", 0L) - hours * 3600L;
+        redis({"HSET", "osmdex:waiting:osmcha", id, wait.dump()});
+    }
+    EXPECT_THAT(changeset(options).err, HasSubstr("has not imported changeset 10 in two days"));
+    EXPECT_THAT(redis({"HKEYS", "osmdex:waiting:osmcha"}), ElementsAre("11"));
 }
 
 TEST_F(ChangesetServerQueue, AKilledWorkerLosesNoSequence) {

@@ -99,14 +99,15 @@ void configure(CURL* handle, const HttpRequest& request) {
 }
 
 HttpReply perform(CURL* handle, const HttpRequest& request) {
-    // An empty Expect saves a round trip before each large body.
-    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, "Expect:"),
-                                                                        curl_slist_free_all);
+    // An empty Expect saves a round trip before each large body. But libcurl would sign that header without sending
+    // it, and the server would then refuse the signature.
+    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+        request.signature_scope.empty() ? curl_slist_append(nullptr, "Expect:") : nullptr, curl_slist_free_all);
     for (const std::string& header : request.headers) {
         if (header.find_first_of("\r\n") != std::string::npos) {
             fail("the value for the {} header holds a line break", header.substr(0, header.find(':')));
         }
-        curl_slist_append(headers.get(), header.c_str());
+        headers.reset(curl_slist_append(headers.release(), header.c_str()));
     }
     Exchange exchange{request, handle, {}, 0, nullptr};
     std::array<char, CURL_ERROR_SIZE> error{};

@@ -11,12 +11,16 @@ Degrees padded(int32_t coordinate) {
 
 void write_xml_place(Location place, Text& out) {
     if (place.known()) {
-        out << R"( lat=")" << padded(place.y) << R"(" lon=")" << padded(place.x) << '"';
+        write_place(R"( lat=")", R"(" lon=")", "\"", place, out);
     }
 }
 
 void write_xml_nodes(Points points, std::span<const Id> refs, Text& out) {
     for (size_t i = 0, count = is_drawable(points) ? points.size() : 0; i < count; ++i) {
+        if (refs.empty() && points[i].known()) {
+            write_place(R"(<nd lat=")", R"(" lon=")", "\"/>\n", points[i], out);
+            continue;
+        }
         out << "<nd";
         if (!refs.empty()) {
             out << R"( ref=")" << refs[i] << '"';

@@ -3,6 +3,7 @@
 #include "base/algorithms.hpp"
 #include "store/indexes.hpp"
 
+#include <map>
 #include <unordered_map>
 
 namespace osmdex {
@@ -23,8 +24,22 @@ struct Touch {
     auto operator<=>(const Touch&) const = default;
 };
 
+enum class When { before, after };
+
+template <typename Value>
+struct Sides {
+    Value before;
+    Value after;
+
+    const Value& operator[](When when) const { return when == When::before ? before : after; }
+};
+
 bool exists(const Object* version) {
     return version != nullptr && version->state != State::deleted;
+}
+
+Location place_of(const Object* node) {
+    return exists(node) ? node->location : Location{};
 }
 
 /// Whether going from one version to another alters the shape of what holds the object.
@@ -160,41 +175,56 @@ private:
         return reshaped;
     }
 
-    enum class When { before, after };
-
-    const Object* member_version(ObjectId member, When when, Time moment) {
+    /// A member's version on each side. An old version that is missing has marked the changeset already.
+    Sides<const Object*> member_versions(ObjectId member, Time moment) {
         if (const Edit* edit = edit_of(member)) {
-            const Object* wanted = when == When::before ? edit->before : edit->last;
-            m_gaps |= when == When::before && edit->before == nullptr && edit->first->version > 1;
-            // If it did not exist on this side, another changeset came in between; the other side is all there is.
-            return exists(wanted) ? wanted : (when == When::before ? edit->last : edit->before);
+            // If it did not exist on one side, another changeset came in between; the other side is all there is.
+            return {exists(edit->before) ? edit->before : edit->last, exists(edit->last) ? edit->last : edit->before};
         }
         const Versions versions = m_finder.versions(member);
         const Object* version = version_at(versions, moment);
         if (version == nullptr && !versions.empty() && versions[0].time == moment) {
-            return versions.data(); // a higher changeset made it in that second, and must have come first after all
+            version = versions.data(); // a higher changeset made it in that second, and must have come first after all
+        } else if (version != nullptr && !exists(version) && version != versions.data()) {
+            --version;
         }
-        return version != nullptr && !exists(version) && version != versions.data() ? version - 1 : version;
+        return {version, version};
+    }
+
+    /// Kept, since most of the work is in long ways that both sides of a relation share, and several relations too.
+    const Sides<std::vector<Location>>& line_of(const Object& way, Time moment) {
+        const auto [entry, is_new] = m_lines.try_emplace({&way, moment});
+        auto& line = entry->second;
+        if (is_new) {
+            line.before.resize(way.nodes.size());
+            line.after.resize(way.nodes.size());
+            for (size_t i = 0; i < way.nodes.size(); ++i) {
+                const auto node = member_versions({Type::node, way.nodes[i]}, moment);
+                line.before[i] = place_of(node.before);
+                line.after[i] = place_of(node.after);
+            }
+        }
+        return line;
     }
 
     Side side_of(const Object& object, When when, Time moment) {
         Side side{&object, {}, {}};
-        const auto add_node = [&](Id id) {
-            const Object* node = member_version({Type::node, id}, when, moment);
-            m_gaps |= !side.points.emplace_back(exists(node) ? node->location : Location{}).known();
-        };
-        side.points.reserve(object.nodes.size());
-        std::ranges::for_each(object.nodes, add_node);
+        if (object.type == Type::way) {
+            side.points = line_of(object, moment)[when];
+        }
         for (const Member& member : object.members) {
             if (member.type == Type::node) {
-                add_node(member.id);
+                side.points.push_back(place_of(member_versions({Type::node, member.id}, moment)[when]));
             } else if (member.type == Type::way) {
-                const Object* way = member_version({Type::way, member.id}, when, moment);
+                const Object* way = member_versions({Type::way, member.id}, moment)[when];
                 m_gaps |= !exists(way);
-                std::ranges::for_each(exists(way) ? way->nodes : std::span<const Id>(), add_node);
+                if (exists(way)) {
+                    append(side.points, line_of(*way, moment)[when]);
+                }
             }
             side.member_ends.push_back(side.points.size());
         }
+        m_gaps |= !std::ranges::all_of(side.points, &Location::known);
         return side;
     }
 
@@ -233,10 +263,17 @@ private:
     std::vector<ObjectId> m_reshaped;
     PerType<std::unordered_map<Id, Edit>> m_edits;
     PerType<std::unordered_map<Id, std::vector<Touch>>> m_touches;
+    std::map<std::pair<const Object*, Time>, Sides<std::vector<Location>>> m_lines;
     bool m_gaps = false; ///< in the element being built
 };
 
 } // namespace
+
+bool has_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
+    return std::ranges::any_of(find_changeset(snapshot, id).candidates, [&](ObjectId object) {
+        return std::ranges::count(finder.versions(object), id, &Object::changeset) > 0;
+    });
+}
 
 Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
     return ChangesetBuilder(snapshot, finder, id).edits();

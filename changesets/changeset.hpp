@@ -46,6 +46,9 @@ struct Changeset {
     bool reaches_outside = false;
 };
 
+/// Whether the store has any edit of it.
+bool has_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+
 /// Only counts and dates its edits, and leaves the elements out.
 Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
 

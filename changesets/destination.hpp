@@ -28,13 +28,16 @@ public:
     /// Writes the file whole, now or soon, unless one of a higher rank is there. Threads may call it at once.
     virtual void put(const Publication& file) = 0;
 
-    /// Returns once all is stored for good, with the number of files that were left as they were.
+    /// Returns once all is stored, with the number of files that were left as they were.
     virtual uint64_t flush() = 0;
 };
 
 class RemoteFolder;
 
-std::unique_ptr<Destination> folder_destination(const std::string& folder);
+/// Whether a folder's files must survive a power cut by the time `flush` returns.
+enum class Durability { synced, cached };
+
+std::unique_ptr<Destination> folder_destination(const std::string& folder, Durability durability);
 std::unique_ptr<Destination> bucket_destination(RemoteFolder& bucket, size_t uploads, Duration patience);
 
 } // namespace osmdex

@@ -90,7 +90,7 @@ private:
             return first_commits;
         }
         const auto destination = m_bucket ? bucket_destination(*m_bucket, m_options.uploads, m_options.patience)
-                                          : folder_destination(m_options.destination);
+                                          : folder_destination(m_options.destination, m_options.durability);
         ObjectCache cache(snapshot);
         size_t next = 0;
         const auto read = [&](Job& job) { return next < ids.size() && (job.id = ids[next++]) != 0; };

@@ -18,7 +18,9 @@ constexpr auto rank_attribute = "user.osmdex.rank";
 
 class FolderDestination : public Destination {
 public:
-    explicit FolderDestination(Path folder) : m_folder(std::move(folder)) { make_folder(m_folder); }
+    FolderDestination(Path folder, Durability durability) : m_folder(std::move(folder)), m_durability(durability) {
+        make_folder(m_folder);
+    }
 
     // A kill must leave no drafts to pile up, so the file is written without a name. Replacing one needs a name after
     // all, but always the same one, used under the lock.
@@ -54,7 +56,7 @@ public:
 
     uint64_t flush() override {
         // One call for the batch costs far less than one for each file.
-        if (syncfs(File(m_folder, O_RDONLY).descriptor()) != 0) {
+        if (m_durability == Durability::synced && syncfs(File(m_folder, O_RDONLY).descriptor()) != 0) {
             fail("cannot write to {}: {}", m_folder.string(), system_reason());
         }
         return m_left;
@@ -71,13 +73,14 @@ private:
     }
 
     Path m_folder;
+    Durability m_durability;
     std::atomic<uint64_t> m_left = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Destination> folder_destination(const std::string& folder) {
-    return std::make_unique<FolderDestination>(folder);
+std::unique_ptr<Destination> folder_destination(const std::string& folder, Durability durability) {
+    return std::make_unique<FolderDestination>(folder, durability);
 }
 
 } // namespace osmdex

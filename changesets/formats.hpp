@@ -27,6 +27,15 @@ inline bool is_drawable(Points line) {
     return std::ranges::count_if(line, &Location::known) >= (is_ring ? 4 : 2);
 }
 
+/// Writes `before`, the latitude, `between`, the longitude and `after`. Most of a changeset's bytes come from here.
+[[gnu::always_inline]] inline void write_place(std::string_view before, std::string_view between,
+                                               std::string_view after, Location place, Text& out) {
+    char* end = out.extend(before.size() + between.size() + after.size() + 2 * Degrees::longest);
+    end = write_degrees(std::copy(before.begin(), before.end(), end), {place.y, Degrees::Decimals::seven});
+    end = write_degrees(std::copy(between.begin(), between.end(), end), {place.x, Degrees::Decimals::seven});
+    out.end_at(std::copy(after.begin(), after.end(), end));
+}
+
 /// Calls `write(name, value)` with each piece of metadata that the version has, in the order of both formats.
 template <typename Write>
 void for_each_attribute(const Object& version, Write write) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "changesets/destination.hpp"
 #include "changesets/formats.hpp"
 #include "changesets/info_source.hpp"
 #include "changesets/waiting.hpp"
@@ -16,6 +17,7 @@ struct PublishOptions {
     size_t uploads = 8;
     Duration timeout = std::chrono::minutes(2);
     Duration patience = std::chrono::seconds(15);
+    Durability durability = Durability::synced;
 };
 
 /// Takes changesets somewhere. Some must be taken there again later, and wait for that.

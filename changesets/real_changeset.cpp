@@ -6,14 +6,17 @@ namespace osmdex {
 namespace {
 
 void write_json_place(Location place, Text& out) {
-    out << R"("lat":")" << Degrees{place.y, Degrees::Decimals::seven} << R"(","lon":")"
-        << Degrees{place.x, Degrees::Decimals::seven} << '"';
+    write_place(R"("lat":")", R"(","lon":")", "\"", place, out);
 }
 
 /// A way's own nodes have `refs`; a member's have none.
 void write_json_nodes(Points points, std::span<const Id> refs, Text& out) {
     out << R"(,"nodes":[)";
     for (size_t i = 0, count = is_drawable(points) ? points.size() : 0; i < count; ++i) {
+        if (i > 0 && refs.empty() && points[i].known()) {
+            write_place(R"(,{"lat":")", R"(","lon":")", "\"}", points[i], out);
+            continue;
+        }
         out << (i == 0 ? "{" : ",{");
         if (!refs.empty()) {
             out << R"("ref":")" << refs[i] << (points[i].known() ? "\"," : "\"");

@@ -77,7 +77,7 @@ private:
         ObjectCache cache(snapshot);
         const auto has_edits = [&](uint32_t id) {
             ObjectFinder finder(cache);
-            return find_changeset_edits(snapshot, finder, id).first_edit != nullptr;
+            return has_changeset(snapshot, finder, id);
         };
         for (const std::string& argument : m_ids) {
             std::istringstream words(argument == "-" ? read_text_file("/dev/stdin") : argument);
@@ -98,8 +98,9 @@ private:
         return ids;
     }
 
-    static void publish(const Snapshot& snapshot, std::span<const uint32_t> ids, const PublishOptions& options) {
+    static void publish(const Snapshot& snapshot, std::span<const uint32_t> ids, PublishOptions options) {
         constexpr size_t ids_per_batch = 5000;
+        options.durability = Durability::cached; // no cursor moves on the strength of these files
         std::string undone;
         for (const auto& publisher : make_publishers(options)) {
             Waiting waiting;

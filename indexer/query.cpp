@@ -101,7 +101,7 @@ Json Query::request() const {
 }
 
 Json Query::doubtful() const {
-    return clause::none_of(m_question.near ? clause::nothing() : m_filter.certain);
+    return clause::none_of(std::isfinite(m_question.radius) ? clause::nothing() : m_filter.certain);
 }
 
 Json Query::count_request() const {

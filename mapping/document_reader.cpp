@@ -1,6 +1,7 @@
 #include "mapping/document_reader.hpp"
 
 #include "base/time.hpp"
+#include "mapping/tag_fields.hpp"
 
 namespace osmdex {
 namespace {
@@ -25,6 +26,16 @@ void restore_rings(Shape& shape) {
             part.role = signed_area(path) > 0 || &part == shape.parts.data() ? Part::shell : Part::hole;
         }
     }
+}
+
+/// A tag is missing from `tags` only if its key is a repeat or cannot stand there, which tells at which `=` it ends.
+Tag split_unlisted(std::string_view pair, std::span<const Tag> known) {
+    size_t end = pair.find('=');
+    while (fits_in_tags(pair.substr(0, end)) && std::ranges::count(known, pair.substr(0, end), &Tag::key) == 0 &&
+           pair.find('=', end + 1) != std::string_view::npos) {
+        end = pair.find('=', end + 1);
+    }
+    return {pair.substr(0, end), pair.substr(end + 1)};
 }
 
 } // namespace
@@ -83,12 +94,12 @@ void DocumentReader::read_tags(const JsonView& document) {
         const std::string_view pair = text_of((*others)[i]);
         const auto same = std::find_if(m_tags.begin() + next, m_tags.begin() + listed, [&](const Tag& tag) {
             return pair.size() == tag.key.size() + 1 + tag.value.size() && pair.starts_with(tag.key) &&
-                   pair.ends_with(tag.value);
+                   pair[tag.key.size()] == '=' && pair.ends_with(tag.value);
         });
         if (same != m_tags.begin() + listed) {
             next = static_cast<rapidjson::SizeType>(same - m_tags.begin() + 1);
         } else {
-            m_tags.push_back({pair.substr(0, pair.find('=')), pair.substr(pair.find('=') + 1)});
+            m_tags.push_back(split_unlisted(pair, m_tags));
         }
     }
     m_feature.object.tags = m_tags;

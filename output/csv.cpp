@@ -1,17 +1,47 @@
 #include "output/csv.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
+#include <algorithm>
+#include <array>
 
 namespace osmdex {
+namespace {
+
+/// Whether a spreadsheet could run a cell that begins so. Some take the full-width signs too.
+bool starts_formula(std::string_view text) {
+    constexpr std::array signs{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+    text.remove_prefix(std::min(text.find_first_not_of(" \"\t\r\n"), text.size()));
+    return std::ranges::any_of(signs, [&](const char* sign) { return text.starts_with(sign); });
+}
+
+} // namespace
 
 Text& operator<<(Text& out, Cell cell) {
-    const std::string_view start = cell.text.substr(std::min(cell.text.find_first_not_of(' '), cell.text.size()));
-    const bool is_formula = start.find_first_of("=+-@\t\r\n") == 0;
-    // A semicolon or a tab parts cells in some countries' spreadsheets.
+    const bool is_formula = starts_formula(cell.text);
     if (!is_formula && cell.text.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
         return out << cell.text;
     }
-    return out << (is_formula ? "\"'" : "\"") << boost::replace_all_copy(std::string(cell.text), "\"", "\"\"") << '"';
+    out << (is_formula ? "\"'" : "\"");
+    for (size_t i = 0; i < cell.text.size(); ++i) {
+        const char c = cell.text[i];
+        out << c;
+        // A spreadsheet that parts cells at semicolons or tabs sees the quotes in mid-cell, and ignores them.
+        if (c == '"') {
+            out << c;
+        } else if ((c == ';' || c == '\t' || c == '\r' || c == '\n') && starts_formula(cell.text.substr(i + 1))) {
+            out << '\'';
+        }
+    }
+    return out << '"';
+}
+
+Text& operator<<(Text& out, JsonCell cell) {
+    std::string json(cell.json);
+    for (size_t at = 0; (at = json.find(';', at)) != std::string::npos; ++at) {
+        if (starts_formula(std::string_view(json).substr(at + 1))) {
+            json.replace(at, 1, "\\u003b");
+        }
+    }
+    return out << Cell{json};
 }
 
 } // namespace osmdex

@@ -10,4 +10,10 @@ struct Cell {
 };
 Text& operator<<(Text& out, Cell cell);
 
+/// Writes a compact JSON object as a cell. It is made as safe by JSON's own escapes, so it loses nothing.
+struct JsonCell {
+    std::string_view json;
+};
+Text& operator<<(Text& out, JsonCell cell);
+
 } // namespace osmdex

@@ -94,7 +94,7 @@ public:
             tags << comma << Quoted{tag.key} << ':' << Quoted{tag.value};
         }
         m_text << ',' << Rounded{hit.measures.length + hit.measures.perimeter} << ',' << Rounded{hit.measures.area}
-               << ',' << Cell{(tags << '}').view()} << '\n';
+               << ',' << JsonCell{(tags << '}').view()} << '\n';
         if (m_text.size() > bytes_per_write) {
             finish(false);
         }

@@ -9,6 +9,8 @@
 #include "src/commands.hpp"
 #include "src/region_argument.hpp"
 
+#include <csignal>
+
 namespace osmdex {
 namespace {
 
@@ -21,6 +23,23 @@ Location parse_point(const std::string& text) {
     }
     return point;
 }
+
+/// Puts off the SIGPIPE from a reader such as `head`, until the failed write has unwound and freed the server's scroll.
+class DeferredBrokenPipe {
+public:
+    DeferredBrokenPipe() {
+        sigset_t pipe;
+        sigemptyset(&pipe);
+        sigaddset(&pipe, SIGPIPE);
+        pthread_sigmask(SIG_BLOCK, &pipe, &m_before);
+    }
+    DeferredBrokenPipe(const DeferredBrokenPipe&) = delete;
+    DeferredBrokenPipe& operator=(const DeferredBrokenPipe&) = delete;
+    ~DeferredBrokenPipe() { pthread_sigmask(SIG_SETMASK, &m_before, nullptr); }
+
+private:
+    sigset_t m_before{};
+};
 
 class QueryCommand : public Command {
 public:
@@ -73,6 +92,7 @@ public:
         if (std::isfinite(m_question.radius) && !m_question.near) {
             fail<UsageError>("--radius needs --near");
         }
+        const DeferredBrokenPipe deferred;
         Cluster cluster(m_cluster.reading_options());
         Query query(cluster, m_cluster.names(), m_question);
         const OutputFile output("-", OutputFile::Existing::overwrite);

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "geometry/geojson.hpp"
+#include "geometry/margin.hpp"
 
 namespace osmdex::clause {
 namespace {
@@ -29,9 +30,17 @@ Json envelope(const Box& box) {
     return {{"type", "envelope"}, {"coordinates", {{box.min.lon(), box.max.lat()}, {box.max.lon(), box.min.lat()}}}};
 }
 
-Json geometry_of(const Region& region) {
+/// OpenSearch refuses a repeated point, which GEOS can leave in a union.
+Json geometry_of(const Shape& given) {
+    Shape shape;
+    shape.kind = given.kind;
+    for (const Part& part : given.parts) {
+        std::vector<Location> path;
+        std::ranges::unique_copy(given.points_of(part), std::back_inserter(path));
+        shape.add(path.size() == 1 ? Part::point : part.role, path);
+    }
     Text text;
-    write_geometry(region.shape(), TypeNames::lower_case, text);
+    write_geometry(shape, TypeNames::lower_case, text);
     return Json::parse(text.view());
 }
 
@@ -87,15 +96,17 @@ Json intersects(const std::vector<Box>& boxes, const std::string& field) {
 }
 
 Json intersects(const Region& region) {
-    return region.is_boxes() && region.boxes().size() <= 2 ? intersects(region.boxes())
-                                                           : related("shape", "intersects", geometry_of(region));
+    return region.is_boxes() && region.boxes().size() <= 2
+               ? intersects(region.boxes())
+               : related("shape", "intersects", geometry_of(region.shape()));
 }
 
 Json within(const Region& region) {
     if (!std::ranges::all_of(region.shape().parts, &Part::is_ring)) {
         fail<UsageError>("--within needs polygons alone; for points and lines, use --intersects");
     }
-    return related("shape", "within", geometry_of(region));
+    // To the servers a shape that shares the border, as a district does its city's, is not within.
+    return related("shape", "within", geometry_of(with_margin(region.shape(), 2)));
 }
 
 } // namespace osmdex::clause

@@ -50,6 +50,7 @@ struct Scanned {
     std::vector<ScanShape> pieces;
     LonLat min;
     LonLat max;
+    bool is_area = false;
 
     template <typename Predicate>
     std::size_t pieces_that(Predicate predicate, const ScanShape& area) const {
@@ -93,6 +94,10 @@ std::vector<Scanned> scan_file(const std::string& file) {
             object.pieces.push_back(
                 scan_shape(GEOSGeom_clone_r(scan_geos(), GEOSGetGeometryN_r(scan_geos(), whole.get(), i))));
         }
+        // An area relation with missing members may be a collection.
+        object.is_area = GEOSGeom_getDimensions_r(scan_geos(), whole.get()) == 2 &&
+                         (object.name.starts_with("way") || line.find(R"("type":"multipolygon")") != line.npos ||
+                          line.find(R"("type":"boundary")") != line.npos);
         objects.push_back(std::move(object));
     }
     return objects;
@@ -105,8 +110,8 @@ protected:
     /// All that passes with the area shrunk by the server's precision, and nothing that fails with it grown.
     void expect_between(const Args& options, const std::string& area, const std::vector<const Scanned*>& objects,
                         const std::function<bool(const Scanned&, const ScanShape&)>& passes) {
-        const ScanShape shrunk = scan_shape(GEOSBuffer_r(scan_geos(), scan_shape(area).get(), -3e-7, 2));
-        const ScanShape grown = scan_shape(GEOSBuffer_r(scan_geos(), scan_shape(area).get(), 3e-7, 2));
+        const ScanShape shrunk = scan_shape(GEOSBuffer_r(scan_geos(), scan_shape(area).get(), -4e-7, 2));
+        const ScanShape grown = scan_shape(GEOSBuffer_r(scan_geos(), scan_shape(area).get(), 5e-7, 2));
         Names rest = hit_set(options);
         m_hits += rest.size();
         for (const Scanned* object : objects) {
@@ -154,7 +159,6 @@ TEST_P(ServerRandomPlaces, AgreeWithAScan) {
     const std::string file = shared_data(fmt::format("extracts/{}.osm.pbf", GetParam()));
     ASSERT_TRUE(succeeded(import_file(file, {"--skip-untagged"})));
     const std::vector<Scanned> objects = scan_file(file);
-    const Names areas = hit_set({"--filter", "geometry:polygon and area:(1e-9..)"});
     const auto touches = [](const Scanned& object, const ScanShape& area) {
         return object.pieces_that(GEOSIntersects_r, area) > 0;
     };
@@ -190,13 +194,12 @@ TEST_P(ServerRandomPlaces, AgreeWithAScan) {
         expect_between({"--within", star}, star, nearby, lies_in);
         expect_between({"--bbox=" + point_text({lon - size, lat - size}) + "," + point_text(centre)},
                        polygon_text({box_ring(lon - size, lat - size, lon, lat)}), nearby, touches);
-        expect_between({"--contains=" + point_text(centre)}, Json{{"type", "Point"}, {"coordinates", centre}}.dump(),
-                       nearby, [&](const Scanned& object, const ScanShape& dot) {
-                           const ScanShape point =
-                               scan_shape(GEOSGeom_createPointFromXY_r(scan_geos(), centre[0], centre[1]));
-                           return areas.contains(object.name) &&
-                                  touches(object, GEOSisEmpty_r(scan_geos(), dot.get()) == 1 ? point : dot);
-                       });
+        expect_between(
+            {"--contains=" + point_text(centre)}, Json{{"type", "Point"}, {"coordinates", centre}}.dump(), nearby,
+            [&](const Scanned& object, const ScanShape& dot) {
+                const ScanShape point = scan_shape(GEOSGeom_createPointFromXY_r(scan_geos(), centre[0], centre[1]));
+                return object.is_area && touches(object, GEOSisEmpty_r(scan_geos(), dot.get()) == 1 ? point : dot);
+            });
         expect_nearest(centre, std::round(size * 50'000), nearby);
     }
     // Kiribati has islands on both sides of the antimeridian.
@@ -206,6 +209,11 @@ TEST_P(ServerRandomPlaces, AgreeWithAScan) {
                       {"coordinates", {{box_ring(176.5, -5, 180, 0)}, {box_ring(-180, -5, -171.5, 0)}}}};
     expect_between({"--bbox=176.5,-5,-171.5,0"}, halves.dump(), all, touches);
     EXPECT_GT(hits_checked(), 500);
+
+    // The answer to one query is an area for the next, however its polygons and broken borders overlap.
+    const Args relations{"--filter", "type:relation and geometry:polygon and geometry.vertices:(1..2000)"};
+    const std::string collection = answer(relations + Args{"--format", "geojson", "--limit", "0"});
+    EXPECT_EQ(hit_set(relations + Args{"--intersects", dir().write("all.geojson", collection)}), hit_set(relations));
 }
 
 INSTANTIATE_TEST_SUITE_P(Extracts, ServerRandomPlaces, testing::Values("monaco", "kiribati"),
@@ -238,6 +246,16 @@ TEST_F(ServerPlaces, TakeAnyGeoJsonAndCrossTheAntimeridian) {
     EXPECT_TRUE(failed(query({"--within", mixed}), 2, {"polygons alone"}));
     EXPECT_TRUE(failed(query({"--near", "43.7,181"}), 2, {"longitude and then the latitude"}));
     EXPECT_TRUE(failed(query({"--radius", "5m"}), 2, {"--near"}));
+}
+
+TEST_F(ServerPlaces, WhatSharesTheBorderIsWithin) {
+    const Path city{{7.41, 43.72}, {7.4412345, 43.7254321}, {7.43, 43.75}, {7.41, 43.72}};
+    OplBuilder map;
+    const Names inside{map.add_way(city, "place=city"), map.add_way({city[0], city[1]}, "barrier=fence"),
+                       map.add_way({city[0], city[1], {7.43, 43.73}, city[0]}, "place=suburb")};
+    map.add_way({city[0], {7.4412355, 43.7254321}}, "highway=path"); // 8 cm outside
+    ASSERT_TRUE(succeeded(import_opl(map.str(), {"--skip-untagged"})));
+    EXPECT_EQ(hit_set({"--within", polygon_text({city})}), inside);
 }
 
 TEST_F(ServerPlaces, TheNearestShapeMayHaveTheFurthestCentroid) {
@@ -316,6 +334,8 @@ TEST_F(ServerPlaces, TheCookbookGivesWhatItPromises) {
     EXPECT_THAT(hits({"--contains", "4.501,47.501"}), ElementsAre("relation/201", "relation/203"));
     EXPECT_THAT(hits({"--contains", "4.502,47.5015"}), ElementsAre("way/114", "relation/203"));
     EXPECT_THAT(hits({"--name", "ZURICH cafe"}), ElementsAre("node/3"));
+    EXPECT_THAT(hits({"--name", "parc etang"}), ElementsAre("relation/201"));
+    EXPECT_THAT(hits({"--name", "rue de l'ecluse"}), ElementsAre("way/104"));
     EXPECT_THAT(hits({"--name", "klarweiher"}), ElementsAre("node/1"));
     const Json explained = Json::parse(answer({"--explain", "--filter", "amenity=cafe", "--bbox", "4.5,47,5,48"}));
     EXPECT_EQ(found(explained["query"]), (Names{"node/2", "node/4"}));

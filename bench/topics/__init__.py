@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bench.context import Context
 from bench.measure import Comparison
-from bench.topics import exporting, importing, publishing, storing, updating
+from bench.topics import exporting, importing, publishing, querying, storing, updating
 
 TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "import": importing.comparisons,
@@ -13,4 +13,6 @@ TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "update": updating.comparisons,
     "update-scaling": updating.scaling,
     "changesets": publishing.comparisons,
+    "query": querying.comparisons,
+    "filter": querying.filtering,
 }

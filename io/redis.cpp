@@ -32,7 +32,14 @@ Redis::Redis(const std::string& url, Duration timeout) : m_timeout(timeout) {
     if (const size_t host = rest.rfind('@') + 1; host == rest.size() || rest[host] == ':' || rest[host] == '/') {
         rest.insert(host, "localhost");
     }
-    const Url parsed("http://" + rest);
+    const Url parsed = [&] {
+        try {
+            return Url("http://" + rest);
+        } catch (const UsageError&) {
+            fail<UsageError>("the queue's URL must be redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], with any / # "
+                             "or ? in the password percent-encoded");
+        }
+    }();
     m_host = parsed.host.starts_with('[') ? parsed.host.substr(1, parsed.host.size() - 2) : parsed.host;
     m_port = parsed.port.value_or(m_port);
     m_database = parsed.path.substr(1);

@@ -21,8 +21,11 @@ std::optional<std::string> aws_setting(std::initializer_list<const char*> variab
 }
 
 std::string bucket_url(const std::string& bucket, const std::string& region) {
+    if (bucket.find_first_of(":@") != std::string::npos) {
+        fail<UsageError>("an s3:// URL takes no credentials or port; use the AWS_* variables");
+    }
     if (bucket.empty() || bucket.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") != std::string::npos) {
-        fail<UsageError>("\"{}\" is not the name of a bucket", bucket.substr(bucket.rfind('@') + 1));
+        fail<UsageError>("\"{}\" is not the name of a bucket", bucket);
     }
     if (const auto endpoint = aws_setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, "endpoint_url")) {
         return Url(*endpoint).address + "/" + bucket;

@@ -42,6 +42,9 @@ public:
             }
             return work(options);
         }
+        if (m_drain) {
+            fail<UsageError>("--drain is for a worker, which takes no changesets or --sequence");
+        }
         if (publishes && m_format) {
             fail<UsageError>("--format is for printing; publishing writes both ID.json and ID.adiff");
         }

@@ -225,6 +225,7 @@ TEST_F(ChangesetBackfill, SaysWhatItCannotDo) {
     EXPECT_TRUE(failed(changeset({"10", "--format", "html", "--changesets", out()}), 2, {"--format"}));
     EXPECT_TRUE(failed(changeset({"ten"}), 2, {"ten"}));
     EXPECT_TRUE(failed(changeset({"11-10"}), 2, {"10"}));
+    EXPECT_TRUE(failed(changeset({"10", "--drain"}), 2, {"worker"}));
     EXPECT_TRUE(failed(changeset({}), 2, {"--sequence"}));
     EXPECT_TRUE(failed(changeset({"10", "--changesets", scratch().write("file", "")}), 1, {"file"}));
     // Of a changeset from before the import, the store has only what nobody has edited since.

@@ -16,7 +16,7 @@ Args with_metadata_source(const Args& options) {
 } // namespace
 
 Process start_script(const std::string& name, const Args& args) {
-    return Process{Args{"node", OSMDEX_SOURCE_DIR "/tests/changesets/" + name} + args,
+    return Process{Args{"node", "--max-semi-space-size=64", OSMDEX_SOURCE_DIR "/tests/changesets/" + name} + args,
                    {{"NODE_PATH", environment_variable("OSMDEX_TEST_NODE_PATH")}}};
 }
 

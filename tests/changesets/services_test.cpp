@@ -127,6 +127,31 @@ TEST_F(ChangesetMetadata, ComesFromTheChangesetFeed) {
     EXPECT_EQ(metadata(10)["incomplete"], true);
 }
 
+TEST_F(ChangesetMetadata, ComesFromARealFileOfTheChangesetFeed) {
+    SKIP_WITHOUT_SHARED_DATA();
+    const std::string real = shared_data("changesets/replication/osmcha-245.osm.gz");
+    const TempDir folder;
+    std::filesystem::create_directories(folder.path("000/000"));
+    folder.write("000/000/002.osm.gz", read_file(real));
+    for (const char* state : {"state.yaml", "000/000/002.state.txt"}) {
+        folder.write(state, "---\nlast_run: 2020-01-01 12:00:00.0 Z\nsequence: 1\n");
+    }
+    // By osmium, such as "c1 k2 s2015-01-01T00:00:00Z e d0 i3 uann ...".
+    std::vector<Args> listed;
+    std::string opl;
+    for (const std::string& line : split(run_tool({"osmium", "cat", real, "-f", "opl"}))) {
+        opl += fmt::format("n{0} v1 c{0} x1 y1\n", listed.emplace_back(split(line, ' ')).at(0).substr(1));
+    }
+    add_diff(opl);
+    ASSERT_TRUE(succeeded(publish({"--changeset-feed", folder.path()})));
+    for (const Args& fields : listed) {
+        const Json found = metadata(std::stoi(fields[0].substr(1)));
+        EXPECT_EQ("k" + found.value("num_changes", ""), fields.at(1));
+        EXPECT_EQ("s" + found.value("created_at", ""), fields.at(2));
+        EXPECT_EQ("e" + found.value("closed_at", ""), fields.at(3));
+    }
+}
+
 using ChangesetOsmcha = ChangesetTest;
 
 TEST_F(ChangesetOsmcha, GetsTheWholeSummaryOnceItHasImportedTheChangeset) {
@@ -172,6 +197,28 @@ TEST_F(ChangesetOsmcha, ARefusedTokenLosesNothing) {
     osmcha.answer_with(200);
     ASSERT_TRUE(succeeded(publish(osmcha.options())));
     EXPECT_EQ(osmcha.stored(), Json::parse(R"({"10":{"shop":["tea"]}})"));
+}
+
+using ChangesetSecrets = ChangesetTest;
+
+TEST_F(ChangesetSecrets, AreInNoMessageAndNotInTheStore) {
+    const MockServer refusing{[](const Request&) { return Reply{403}; }};
+    const std::string address = refusing.url().substr(std::string_view{"http://"}.size());
+    Environment settings = TestBucket::settings(refusing.url());
+    settings["AWS_SECRET_ACCESS_KEY"] = settings["AWS_SESSION_TOKEN"] = settings["OSMDEX_OSMCHA_TOKEN"] = "hunter2";
+    add_diff("n5 v1 c10 x5 y5");
+    const Args no_api{"--osm-api", "none"};
+    for (const auto& [options, status, phrase] : std::vector<std::tuple<Args, int, std::string>>{
+             {no_api + Args{"--changesets", "s3://key:hunter2@bucket"}, 2, "AWS_"},
+             {no_api + Args{"--changesets", "s3://key:hunter2/x@bucket"}, 2, "AWS_"},
+             {no_api + Args{"--queue", "redis://ann:hunter2/x@" + address}, 2, "percent-encoded"},
+             {no_api + Args{"--changesets", "s3://bucket", "--osmcha", "http://ann:hunter2@" + address}, 1, "403"},
+             {{"--changesets", out(), "--osm-api", "http://ann:hunter2@" + address}, 1, "403"}}) {
+        const Outcome outcome = run_osmdex(update_args(options + Args{"--log-level", "debug"}), settings);
+        EXPECT_TRUE(failed(outcome, status, {phrase}));
+        EXPECT_THAT(outcome.out + outcome.err, testing::Not(HasSubstr("hunter2")));
+    }
+    EXPECT_EQ(Process({"grep", "--recursive", "--quiet", "hunter2", store(), out()}).wait().status, 1);
 }
 
 class ChangesetServerS3 : public ChangesetTest {

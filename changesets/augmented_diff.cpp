@@ -30,7 +30,7 @@ void write_xml_nodes(Points points, std::span<const Id> refs, Text& out) {
     }
 }
 
-void write_xml_members(const Side& side, Text& out) {
+void write_xml_members(const Side& side, MemberWriter& members, Text& out) {
     Box box;
     for (const Location point : side.points) {
         if (point.known()) {
@@ -44,7 +44,7 @@ void write_xml_members(const Side& side, Text& out) {
     if (side.object->type == Type::way) {
         write_xml_nodes(side.points, side.object->nodes, out);
     }
-    for (size_t i = 0; i < side.member_ends.size(); ++i) {
+    members.write(side, out, [&](size_t i) {
         const Member& member = side.object->members[i];
         out << R"(<member type=")" << name_of(member.type) << R"(" ref=")" << member.id << R"(" role=")"
             << Escaped{member.role} << '"';
@@ -57,10 +57,10 @@ void write_xml_members(const Side& side, Text& out) {
         } else {
             out << "/>\n";
         }
-    }
+    });
 }
 
-void write_xml_side(const Side& side, bool indirect, Text& out) {
+void write_xml_side(const Side& side, bool indirect, MemberWriter& members, Text& out) {
     const Object& object = *side.object;
     out << '<' << name_of(object.type) << R"( id=")" << object.id << '"';
     if (object.type == Type::node && object.visible()) {
@@ -74,7 +74,7 @@ void write_xml_side(const Side& side, bool indirect, Text& out) {
         out << "/>\n";
         return;
     }
-    write_xml_members(side, out << ">\n");
+    write_xml_members(side, members, out << ">\n");
     const RepeatedKeys repeated(object.tags);
     for (size_t i = 0; i < object.tags.size(); ++i) {
         if (!repeated.at(i)) {
@@ -97,11 +97,12 @@ void write_augmented_diff(const ChangesetReport& report, Text& out) {
     out << (report.incomplete ? " incomplete=\"true\"/>\n" : "/>\n");
     for (const Element& element : report.changeset.elements) {
         out << R"(<action type=")" << name_of(element.action) << "\">\n";
+        MemberWriter members;
         if (element.action == Action::create) {
-            write_xml_side(element.after, false, out);
+            write_xml_side(element.after, false, members, out);
         } else {
-            write_xml_side(element.before, false, out << "<old>\n");
-            write_xml_side(element.after, element.indirect, out << "</old>\n<new>\n");
+            write_xml_side(element.before, false, members, out << "<old>\n");
+            write_xml_side(element.after, element.indirect, members, out << "</old>\n<new>\n");
             out << "</new>\n";
         }
         out << "</action>\n";

@@ -31,6 +31,7 @@ struct Sides {
     Value before;
     Value after;
 
+    Value& operator[](When when) { return when == When::before ? before : after; }
     const Value& operator[](When when) const { return when == When::before ? before : after; }
 };
 
@@ -207,25 +208,35 @@ private:
         return line;
     }
 
-    Side side_of(const Object& object, When when, Time moment) {
-        Side side{&object, {}, {}};
+    /// One version's geometry on both sides.
+    Sides<Side> sides_of(const Object& object, Time moment) {
+        Sides<Side> sides{{&object, {}, {}}, {&object, {}, {}}};
         if (object.type == Type::way) {
-            side.points = line_of(object, moment)[when];
+            const auto& line = line_of(object, moment);
+            return {{&object, line.before, {}}, {&object, line.after, {}}};
         }
         for (const Member& member : object.members) {
-            if (member.type == Type::node) {
-                side.points.push_back(place_of(member_versions({Type::node, member.id}, moment)[when]));
-            } else if (member.type == Type::way) {
-                const Object* way = member_versions({Type::way, member.id}, moment)[when];
-                m_gaps |= !exists(way);
-                if (exists(way)) {
-                    append(side.points, line_of(*way, moment)[when]);
+            const auto versions = member.type != Type::relation ? member_versions({member.type, member.id}, moment)
+                                                                : Sides<const Object*>{};
+            for (const When when : {When::before, When::after}) {
+                Side& side = sides[when];
+                if (member.type == Type::node) {
+                    side.points.push_back(place_of(versions[when]));
+                } else if (exists(versions[when])) {
+                    append(side.points, line_of(*versions[when], moment)[when]);
                 }
+                side.lacks_way |= member.type == Type::way && !exists(versions[when]);
+                side.member_ends.push_back(side.points.size());
             }
-            side.member_ends.push_back(side.points.size());
         }
-        m_gaps |= !std::ranges::all_of(side.points, &Location::known);
-        return side;
+        return sides;
+    }
+
+    void add(Element element) {
+        for (const Side* side : {&element.before, &element.after}) {
+            m_result.lacks_data |= side->lacks_way || !std::ranges::all_of(side->points, &Location::known);
+        }
+        m_result.elements.push_back(std::move(element));
     }
 
     Time last_touch(ObjectId object) { return std::ranges::max(m_touches[object.type][object.id]).time; }
@@ -235,24 +246,17 @@ private:
         const bool existed = edit.before != nullptr && edit.before->visible();
         if (existed || edit.last->visible()) {
             const Time moment = last_touch(object);
-            m_gaps = false;
-            m_result.elements.push_back(
-                {!existed ? Action::create : (edit.last->visible() ? Action::modify : Action::remove), false,
-                 existed ? side_of(*edit.before, When::before, moment) : Side{},
-                 edit.last->visible() ? side_of(*edit.last, When::after, moment) : Side{edit.last, {}, {}}});
-            m_result.lacks_data |= m_gaps;
+            add({!existed ? Action::create : (edit.last->visible() ? Action::modify : Action::remove), false,
+                 existed ? sides_of(*edit.before, moment).before : Side{},
+                 edit.last->visible() ? sides_of(*edit.last, moment).after : Side{edit.last, {}, {}}});
         }
     }
 
     void add_reshaped(ObjectId object) {
         const Time moment = last_touch(object);
         const Object& version = *version_at(m_finder.versions(object), moment);
-        m_gaps = false;
-        Element element{Action::modify, true, side_of(version, When::before, moment),
-                        side_of(version, When::after, moment)};
-        if (version.visible() && element.before.points != element.after.points) {
-            m_result.elements.push_back(std::move(element));
-            m_result.lacks_data |= m_gaps;
+        if (auto sides = sides_of(version, moment); version.visible() && sides.before.points != sides.after.points) {
+            add({Action::modify, true, std::move(sides.before), std::move(sides.after)});
         }
     }
 
@@ -264,14 +268,15 @@ private:
     PerType<std::unordered_map<Id, Edit>> m_edits;
     PerType<std::unordered_map<Id, std::vector<Touch>>> m_touches;
     std::map<std::pair<const Object*, Time>, Sides<std::vector<Location>>> m_lines;
-    bool m_gaps = false; ///< in the element being built
 };
 
 } // namespace
 
 bool has_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
+    // A link outlives its version only in a store that has been pruned.
+    const bool is_whole = snapshot.state().covered_from == 0;
     return std::ranges::any_of(find_changeset(snapshot, id).candidates, [&](ObjectId object) {
-        return std::ranges::count(finder.versions(object), id, &Object::changeset) > 0;
+        return is_whole || std::ranges::count(finder.versions(object), id, &Object::changeset) > 0;
     });
 }
 

@@ -13,6 +13,7 @@ struct Side {
     /// A way's nodes, or one member's after another. Unknown where a node is missing.
     std::vector<Location> points;
     std::vector<size_t> member_ends;
+    bool lacks_way = false; ///< among its members
 
     Points member_points(size_t index) const {
         const size_t begin = index == 0 ? 0 : member_ends[index - 1];

@@ -24,7 +24,8 @@ std::string tag_changes(const Changeset& changeset);
 /// leave those out.
 inline bool is_drawable(Points line) {
     const bool is_ring = line.size() > 3 && line.front().known() && line.front() == line.back();
-    return std::ranges::count_if(line, &Location::known) >= (is_ring ? 4 : 2);
+    int wanted = is_ring ? 4 : 2;
+    return std::ranges::any_of(line, [&](Location point) { return point.known() && --wanted == 0; });
 }
 
 /// Writes `before`, the latitude, `between`, the longitude and `after`. Most of a changeset's bytes come from here.
@@ -35,6 +36,50 @@ inline bool is_drawable(Points line) {
     end = write_degrees(std::copy(between.begin(), between.end(), end), {place.x, Degrees::Decimals::seven});
     out.end_at(std::copy(after.begin(), after.end(), end));
 }
+
+/// Writes the members of an element's sides. Most are the same on both, and their text is then copied.
+class MemberWriter {
+public:
+    /// Calls `write(index)` for the members of the first side, and for those of the second that differ from it.
+    template <typename Write>
+    void write(const Side& side, Text& out, Write write) {
+        const size_t count = side.member_ends.size();
+        if (m_first == nullptr) {
+            m_first = &side;
+            m_starts.reserve(count + 1);
+            for (size_t i = 0; i < count; ++i) {
+                m_starts.push_back(out.size());
+                write(i);
+            }
+            m_starts.push_back(out.size());
+            return;
+        }
+        for (size_t i = 0; i < count; ++i) {
+            const size_t run = i;
+            while (i < count && is_as_before(side, i)) {
+                ++i;
+            }
+            if (i > run) {
+                const size_t size = m_starts[i] - m_starts[run];
+                char* copy = out.extend(size);
+                std::copy_n(out.view().data() + m_starts[run], size, copy);
+            }
+            if (i < count) {
+                write(i);
+            }
+        }
+    }
+
+private:
+    bool is_as_before(const Side& side, size_t index) const {
+        return index < m_first->member_ends.size() &&
+               (side.object == m_first->object || side.object->members[index] == m_first->object->members[index]) &&
+               std::ranges::equal(side.member_points(index), m_first->member_points(index));
+    }
+
+    const Side* m_first = nullptr;
+    std::vector<size_t> m_starts;
+};
 
 /// Calls `write(name, value)` with each piece of metadata that the version has, in the order of both formats.
 template <typename Write>

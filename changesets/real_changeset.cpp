@@ -29,9 +29,9 @@ void write_json_nodes(Points points, std::span<const Id> refs, Text& out) {
     out << ']';
 }
 
-void write_json_members(const Side& side, Text& out) {
+void write_json_members(const Side& side, MemberWriter& members, Text& out) {
     out << R"(,"members":[)";
-    for (size_t i = 0; i < side.member_ends.size(); ++i) {
+    members.write(side, out, [&](size_t i) {
         const Member& member = side.object->members[i];
         const Points points = side.member_points(i);
         out << (i == 0 ? "" : ",") << R"({"type":")" << name_of(member.type) << R"(","ref":")" << member.id
@@ -41,11 +41,11 @@ void write_json_members(const Side& side, Text& out) {
         }
         write_json_nodes(points, {}, out);
         out << '}';
-    }
+    });
     out << ']';
 }
 
-void write_json_side(const Element& element, const Side& side, Text& out) {
+void write_json_side(const Element& element, const Side& side, MemberWriter& members, Text& out) {
     const Object& object = *side.object;
     out << R"({"id":")" << object.id << '"';
     if (object.type == Type::node && object.visible() && object.location.known()) {
@@ -54,7 +54,7 @@ void write_json_side(const Element& element, const Side& side, Text& out) {
     for_each_attribute(
         object, [&](std::string_view name, std::string_view value) { out << ",\"" << name << "\":" << Quoted{value}; });
     if (&side == &element.after && element.action != Action::create) {
-        write_json_side(element, element.before,
+        write_json_side(element, element.before, members,
                         out << (element.indirect ? R"(,"indirect":"true","old":)" : R"(,"old":)"));
     }
     out << R"(,"action":")" << name_of(element.action) << R"(","type":")" << name_of(object.type) << R"(","tags":{)";
@@ -68,7 +68,7 @@ void write_json_side(const Element& element, const Side& side, Text& out) {
     if (object.type == Type::way) {
         write_json_nodes(side.points, object.nodes, out);
     } else if (object.type == Type::relation) {
-        write_json_members(side, out);
+        write_json_members(side, members, out);
     }
     out << '}';
 }
@@ -114,7 +114,8 @@ void write_json_metadata(const ChangesetReport& report, Text& out) {
 void write_real_changeset(const ChangesetReport& report, Text& out) {
     out << R"({"elements":[)";
     for (Separator comma; const Element& element : report.changeset.elements) {
-        write_json_side(element, element.after, out << comma);
+        MemberWriter members;
+        write_json_side(element, element.after, members, out << comma);
     }
     write_json_metadata(report, out << R"(],"metadata":)");
     out << '}';

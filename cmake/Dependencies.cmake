@@ -37,7 +37,7 @@ if(OSMDEX_QUICK_START)
     endforeach()
     file(GLOB geos_core ${geos_LIBDIR}/libgeos.so.${geos_VERSION})
     add_link_options(
-        LINKER:--push-state,--no-as-needed ${geos_core} -lstdc++ ${OPENSSL_CRYPTO_LIBRARY} -lc LINKER:--pop-state)
+        LINKER:--push-state,--no-as-needed ${geos_core} -lstdc++ ${OPENSSL_CRYPTO_LIBRARY} LINKER:-lc,--pop-state)
 endif()
 
 find_path(OSMDEX_LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRED)

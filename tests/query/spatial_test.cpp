@@ -125,11 +125,14 @@ protected:
     void expect_nearest(const LonLat& centre, double radius, const std::vector<const Scanned*>& objects) const {
         const Args near{"--near=" + point_text(centre), "--radius", fmt::format("{}m", radius)};
         SCOPED_TRACE(testing::PrintToString(near));
-        const Json features = Json::parse(answer(near + Args{"--format", "geojson", "--limit", "0"})).at("features");
+        const std::string geojson = answer(near + Args{"--format", "geojson", "--limit", "0"});
+        const Args order = feature_ids(geojson);
         std::map<std::string, double> distances;
-        Args order;
-        for (double last = 0; const Json& feature : features) {
-            const double distance = distances[order.emplace_back(feature["id"])] = feature["properties"]["@distance"];
+        double last = 0;
+        for (std::size_t at = 0; const std::string& name : order) {
+            constexpr std::string_view lead = R"("@distance":)";
+            at = geojson.find(lead, at) + lead.size();
+            const double distance = distances[name] = std::stod(geojson.substr(at, 30));
             EXPECT_GE(distance, std::exchange(last, distance));
         }
         for (const Scanned* object : objects) {

@@ -243,7 +243,10 @@ class ServerRandomFilters : public ServerFilter, public testing::WithParamInterf
 
 TEST_P(ServerRandomFilters, QueryReturnsWhatExportDoes) {
     SKIP_WITHOUT_SHARED_DATA();
-    const std::string file = shared_data(fmt::format("extracts/{}.osm.pbf", GetParam().first));
+    // It is read hundreds of times, which is quicker unpacked.
+    const std::string file = dir().path("extract.osm.pbf");
+    run_tool({"osmium", "cat", shared_data(fmt::format("extracts/{}.osm.pbf", GetParam().first)), "-o", file, "-f",
+              "pbf,pbf_compression=none,add_metadata=false"});
     const std::string mapping = dir().write("mapping.json", R"({"settings": {"mapping.total_fields.limit": 100}})");
     ASSERT_TRUE(succeeded(import_file(file, {"--skip-untagged", "--mapping", mapping})));
     const Json index = call_cluster("GET", "/" + alias("way") + "/_mapping").front();

@@ -2,7 +2,9 @@
 
 #include "base/error.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <utility>
 
 namespace osmdex {
 
@@ -38,6 +40,50 @@ std::string_view Scratch::map() {
         m_mapping.reset(start, [length = m_spilled](void* mapping) { munmap(mapping, length); });
     }
     return {static_cast<const char*>(m_mapping.get()), m_spilled};
+}
+
+void Spool::add(std::string_view piece) {
+    constexpr size_t enough = size_t{1} << 20U;
+    if (m_sizes.empty() || m_sizes.back() >= enough) {
+        m_sizes.push_back(0);
+    }
+    m_sizes.back() += piece.size();
+    m_bytes.append(piece);
+}
+
+void Spool::read(const std::function<void(std::string_view)>& visit) const {
+    std::string text;
+    for (uint64_t offset = 0; const size_t size : m_sizes) {
+        text.resize(size);
+        m_bytes.read(std::exchange(offset, offset + size), text.data(), size);
+        visit(text);
+    }
+}
+
+void* ScratchArena::allocate(size_t size) {
+    constexpr size_t chunk_size = size_t{16} << 20U;
+    size = (size + 7) / 8 * 8;
+    if (size > m_free.size()) {
+        const size_t length = (size / chunk_size + 1) * chunk_size;
+        void* start = MAP_FAILED;
+        if (length <= m_heap_left) {
+            m_heap_left -= length;
+            start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        } else {
+            const File& file = m_file ? *m_file : m_file.emplace(File::temporary());
+            // Space is claimed first, as a full disk under a mapping would end the process.
+            if (const auto end = static_cast<off_t>(file.size());
+                (errno = posix_fallocate(file.descriptor(), end, static_cast<off_t>(length))) == 0) {
+                start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), end);
+            }
+        }
+        if (start == MAP_FAILED) {
+            fail("cannot get temporary space: {}; TMPDIR names the folder for it", system_reason());
+        }
+        m_chunks.emplace_back(start, [length](void* address) { munmap(address, length); });
+        m_free = {static_cast<char*>(start), length};
+    }
+    return std::exchange(m_free, m_free.subspan(size)).data();
 }
 
 } // namespace osmdex

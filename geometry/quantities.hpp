@@ -9,6 +9,16 @@ namespace osmdex {
 /// What filters and statistics can ask of a shape. docs/filters.md defines each.
 enum class Quantity { area, length, perimeter, vertices, outers, inners, roundness, squareness };
 
+inline constexpr std::array all_quantities{Quantity::area,      Quantity::length,    Quantity::perimeter,
+                                           Quantity::vertices,  Quantity::outers,    Quantity::inners,
+                                           Quantity::roundness, Quantity::squareness};
+
+constexpr std::string_view name_of(Quantity quantity) {
+    return std::array{
+        "area", "length", "perimeter", "vertices", "outers", "inners", "roundness", "squareness"}[static_cast<size_t>(
+        quantity)];
+}
+
 /// A shape that is measured at most once.
 class Measured {
 public:

@@ -9,11 +9,6 @@
 namespace osmdex {
 namespace {
 
-void add_box(const Box& box, Shape& shape) {
-    shape.add(Part::shell,
-              std::array{box.min, Location{box.max.x, box.min.y}, box.max, Location{box.min.x, box.max.y}, box.min});
-}
-
 geos::Geometry union_of(const Shape& shape) {
     const auto all = geos::collect(GEOS_GEOMETRYCOLLECTION, geos::pieces_of(shape));
     return geos::own(GEOSUnaryUnionPrec_r(geos::context(), all.get(), 1));

@@ -34,4 +34,9 @@ void Shape::add(Part::Role role, Points path) {
     }
 }
 
+void add_box(const Box& box, Shape& shape) {
+    shape.add(Part::shell,
+              std::array{box.min, Location{box.max.x, box.min.y}, box.max, Location{box.min.x, box.max.y}, box.min});
+}
+
 } // namespace osmdex

@@ -98,4 +98,7 @@ struct Shape {
     }
 };
 
+/// Adds a box as a polygon.
+void add_box(const Box& box, Shape& shape);
+
 } // namespace osmdex

@@ -19,7 +19,7 @@ void LiveLoad::require_serving(const Path& store, uint32_t cursor) {
             name_is_taken = name_is_taken || serves;
         }
     }
-    if (serving != all_types.size()) {
+    if (serving != all_types.size() || m_indices.size() < m_parts) {
         fail("the index \"{}\" at {} {}; to rebuild it from the store, run `osmdex import --store {}{}`",
              m_names.name(), m_cluster.name(), name_is_taken ? "was replaced by another import" : "is gone",
              store.string(), name_is_taken || serving > 0 ? " --replace" : "");
@@ -32,9 +32,10 @@ void LiveLoad::require_serving(const Path& store, uint32_t cursor) {
     }
 }
 
-void LiveLoad::stamp(uint32_t cursor) {
+void LiveLoad::stamp(uint32_t cursor, Time data_time) {
     if (m_meta["osmdex"].value("commit", 0U) != cursor) {
         m_meta["osmdex"]["commit"] = cursor;
+        m_meta["osmdex"]["data_time"] = data_time;
         m_cluster.call(
             {.method = "PUT", .path = "/" + m_indices.back() + "/_mapping", .body = Json{{"_meta", m_meta}}.dump()},
             "note the commit in " + m_indices.back());
@@ -43,8 +44,10 @@ void LiveLoad::stamp(uint32_t cursor) {
 
 void LiveLoad::add_fields(const Json& mapping) {
     for (const std::string& index : m_indices) {
-        m_cluster.call({.method = "PUT", .path = "/" + index + "/_mapping", .body = mapping.dump()},
-                       "add fields to " + index);
+        if (parse_type(m_names.part_of(index))) {
+            m_cluster.call({.method = "PUT", .path = "/" + index + "/_mapping", .body = mapping.dump()},
+                           "add fields to " + index);
+        }
     }
 }
 

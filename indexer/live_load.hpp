@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "indexer/catalog.hpp"
 
 namespace osmdex {
@@ -9,8 +10,8 @@ namespace osmdex {
 /// A published load that updates write to.
 class LiveLoad {
 public:
-    LiveLoad(Cluster& cluster, IndexNames names, std::string id)
-        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)) {}
+    LiveLoad(Cluster& cluster, IndexNames names, std::string id, bool has_history)
+        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)), m_parts(has_history ? 4 : 3) {}
 
     const IndexNames& names() const { return m_names; }
 
@@ -18,9 +19,9 @@ public:
     void require_serving(const Path& store, uint32_t cursor);
 
     /// Notes in the index how far a store has brought it, by which an older copy of that store is known.
-    void stamp(uint32_t cursor);
+    void stamp(uint32_t cursor, Time data_time);
 
-    /// Adds the same fields to each of its indices.
+    /// Adds the same fields to the indices of nodes, ways and relations.
     void add_fields(const Json& mapping);
 
     /// Writes the bulk action that sets a document, or deletes it if `document` is empty. The commit is its version,
@@ -34,6 +35,7 @@ private:
     Cluster& m_cluster;
     IndexNames m_names;
     std::string m_id;
+    size_t m_parts;
     std::vector<std::string> m_indices;
     Json m_meta; ///< of the last of those
 };

@@ -6,8 +6,7 @@
 namespace osmdex {
 
 std::string feature_collection_start() {
-    return fmt::format(R"({{"type":"FeatureCollection","attribution":{{"text":"{}","url":"{}"}},"features":[)",
-                       data_credit, data_credit_url);
+    return R"({"type":"FeatureCollection",)" + credit_member() + R"(,"features":[)";
 }
 
 void write_feature(const Object& object, const Shape& shape, Metadata metadata, Text& out, std::string_view more) {

@@ -11,6 +11,7 @@ struct DocumentOptions {
     Selection selection;
     Metadata metadata = Metadata::omit;
     IndexMapping mapping;
+    bool history = false; ///< every state of every entity, in an index of their own
 };
 
 /// Writes each feature as a bulk action, which names `index` unless that is empty. `fields` must outlive it.

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "pipeline/history_index.hpp"
 
 namespace osmdex {
 namespace {
@@ -18,8 +19,8 @@ void log_outline(const IndexNames& names, const Rejection& refusal) {
                  refusal.id, refusal.reason);
 }
 
-LoadResult fill_indices(const Dataset& data, const DocumentOptions& documents, IndexLoad& load, const BulkOptions& bulk,
-                        Progress& progress) {
+LoadResult fill_indices(const Dataset& data, Coverage coverage, const DocumentOptions& documents, IndexLoad& load,
+                        const BulkOptions& bulk, Progress& progress) {
     const Features features(data, documents.selection, progress);
     load.check_size(features.candidates());
     LoadResult result{{}, documents.mapping.choose_fields(features.key_counts()), features.key_counts()};
@@ -69,6 +70,7 @@ LoadResult fill_indices(const Dataset& data, const DocumentOptions& documents, I
     }
     load.check_size(total);
     load.verify(counts);
+    result.states = documents.history ? fill_history(data, coverage, load, bulk, progress) : 0;
     return result;
 }
 

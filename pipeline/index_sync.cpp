@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "base/stop.hpp"
 #include "geometry/shape_builder.hpp"
+#include "pipeline/history_index.hpp"
 #include "pipeline/known_keys.hpp"
 
 namespace osmdex {
@@ -14,7 +15,7 @@ const std::string failed_prefix = "failed/";
 
 LiveLoad bound_load(const Store& store, Cluster& cluster) {
     const IndexBinding binding = IndexBinding::read(Snapshot(store)).value();
-    return {cluster, IndexNames(binding.name), binding.load};
+    return {cluster, IndexNames(binding.name), binding.load, binding.history};
 }
 
 std::vector<ObjectId> failed_objects(const Transaction& transaction) {
@@ -70,7 +71,9 @@ private:
 } // namespace
 
 void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResult& loaded) {
-    IndexBinding::to(load.names().name(), load.id(), load.cluster().options()).write(transaction);
+    IndexBinding binding = IndexBinding::to(load.names().name(), load.id(), load.cluster().options());
+    binding.history = read_document_options(transaction).history;
+    binding.write(transaction);
     forget_keys(transaction);
     write_keys(transaction, loaded.fields, loaded.key_counts);
     erase_records(transaction, failed_prefix);
@@ -109,7 +112,7 @@ void IndexSync::catch_up() {
                 m_unsure_through = std::max(m_unsure_through, span->last);
                 send(snapshot, *span, all_unsure);
             } else {
-                return m_load.stamp(cursor);
+                return m_load.stamp(cursor, snapshot.state().data_time);
             }
         }
     } catch (const Interrupted&) {
@@ -191,6 +194,9 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
     };
     scan_objects<Job>(cache, affected, work, write, m_documents, m_fields);
     loader.flush();
+    if (m_documents.history) {
+        update_history(snapshot, span, all_unsure, m_cluster, m_load, m_bulk);
+    }
 
     m_counts.rejected += rejections.size();
     m_store.write([&](Transaction& transaction) {
@@ -207,7 +213,7 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
 }
 
 void IndexSync::finish() {
-    if (m_counts.indexed + m_counts.deleted > 0) {
+    if (m_counts.indexed + m_counts.deleted > 0 || m_documents.history) {
         m_load.refresh();
     }
     log::info("index: sent {} documents and {} deletions", m_counts.indexed.load(), m_counts.deleted.load());

@@ -8,7 +8,8 @@ DocumentOptions read_document_options(const Transaction& transaction) {
     const Json stored = read_record(transaction, "documents");
     return {{stored.at("skip_untagged"), Filter(stored.at("filter"))},
             stored.at("metadata") ? Metadata::include : Metadata::omit,
-            IndexMapping(stored.at("mapping"), "the store's mapping")};
+            IndexMapping(stored.at("mapping"), "the store's mapping"),
+            stored.at("history")};
 }
 
 void write_document_options(Transaction& transaction, const DocumentOptions& options) {
@@ -16,6 +17,7 @@ void write_document_options(Transaction& transaction, const DocumentOptions& opt
                  {{"skip_untagged", options.selection.skip_untagged},
                   {"filter", options.selection.filter.text()},
                   {"metadata", options.metadata == Metadata::include},
+                  {"history", options.history},
                   {"mapping", options.mapping.overrides()}});
 }
 

@@ -23,6 +23,7 @@ struct IndexBinding {
     std::string ca_cert;
     std::string aws_region;
     std::string aws_service;
+    bool history = false; ///< the load has a history index
 
     /// Nothing for a store without an index.
     static std::optional<IndexBinding> read(const Transaction& transaction);
@@ -30,6 +31,6 @@ struct IndexBinding {
     void write(Transaction& transaction) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexBinding, name, load, urls, user, ca_cert, aws_region, aws_service)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexBinding, name, load, urls, user, ca_cert, aws_region, aws_service, history)
 
 } // namespace osmdex

@@ -10,5 +10,6 @@ CommandEntry update_command();
 CommandEntry changeset_command();
 CommandEntry status_command();
 CommandEntry query_command();
+CommandEntry stats_command();
 
 } // namespace osmdex

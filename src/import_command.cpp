@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "history/local_history.hpp"
 #include "pipeline/index_sync.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
@@ -23,6 +24,7 @@ public:
         options.integer("--shards", m_load.shards, 1, 1024, "Shards for each index [by the size of the input]");
         options.integer("--replicas", m_load.replicas, 0, 1024, "Replicas of each shard [1 if there is a second node]");
         m_documents.declare(options);
+        options.flag("--history", m_history, "Also index every state of every object, for `osmdex stats`");
         m_store.declare(options, "Also fill a store here, so that `osmdex update` can follow the map");
         options.flag("--no-index", m_no_index, "Make the store alone");
         m_store.declare_settings(options);
@@ -44,11 +46,21 @@ public:
     }
 
 private:
+    DocumentOptions document_options(DocumentOptions defaults) {
+        DocumentOptions documents = m_documents.over(std::move(defaults));
+        documents.history = m_history.value_or(documents.history);
+        m_store.check_retention(documents.history);
+        if (documents.history) {
+            m_store.keep_history = StoreState::none;
+        }
+        return documents;
+    }
+
     void import_files() {
         if (!m_store.folder.empty() && m_load.replace && !m_no_index) {
             m_cluster.default_to(binding_of_old_store());
         }
-        const DocumentOptions documents = m_documents.over({});
+        const DocumentOptions documents = document_options({});
         const IndexNames names = m_cluster.names();
         Cluster cluster(m_cluster.cluster_options());
         ProgressDisplay progress;
@@ -65,7 +77,9 @@ private:
 
         const SortedInput data(inputs, progress);
         const StoreState state = store ? store->fill(data, m_store.keep_history, progress) : StoreState{};
-        const LoadResult result = load ? fill_indices(data, documents, *load, m_cluster.bulk, progress) : LoadResult{};
+        const LoadResult result = load ? fill_indices(data, coverage_of(state_of_import(data, m_store.keep_history)),
+                                                      documents, *load, m_cluster.bulk, progress)
+                                       : LoadResult{};
         if (store) {
             store->finish(
                 [&](Transaction& transaction) { remember(transaction, documents, load ? &*load : nullptr, result); });
@@ -100,12 +114,13 @@ private:
     void rebuild_index() {
         const Store store(m_store.folder, Access::write);
         const Snapshot snapshot(store);
-        const DocumentOptions documents = m_documents.over(read_document_options(snapshot));
+        const DocumentOptions documents = document_options(read_document_options(snapshot));
         m_cluster.default_to(IndexBinding::read(snapshot));
         Cluster cluster(m_cluster.cluster_options());
         ProgressDisplay progress;
         IndexLoad load(cluster, m_cluster.names(), m_load);
-        const LoadResult result = fill_indices(snapshot, documents, load, m_cluster.bulk, progress);
+        const LoadResult result =
+            fill_indices(snapshot, coverage_of(snapshot.state()), documents, load, m_cluster.bulk, progress);
         // Inside the transaction, so that the store stays as it was if the aliases do.
         store.write([&](Transaction& transaction) {
             remember(transaction, documents, &load, result);
@@ -126,6 +141,9 @@ private:
 
     static void report(const IndexLoad& load, const LoadResult& result, const ProgressDisplay& progress) {
         print_summary(result.tallies, "indexed");
+        if (result.states > 0) {
+            log::info("\"{}\" holds {} states", load.names().alias("history"), result.states);
+        }
         log::info("\"{}\" is live at {} after {}; {} of {} keys have a field", load.names().name(),
                   load.cluster().name(), progress.elapsed(), result.fields.size(),
                   std::max(result.key_counts.size(), result.fields.size()));
@@ -134,6 +152,7 @@ private:
     std::vector<std::string> m_files;
     LoadOptions m_load;
     bool m_no_index = false;
+    std::optional<bool> m_history;
     DocumentArguments m_documents;
     StoreArguments m_store;
     ClusterArguments m_cluster;

@@ -9,8 +9,8 @@ int main(int argc, char** argv) {
     try {
         log::to_standard_error(log::Level::info);
         std::vector<CommandEntry> commands;
-        for (const auto make :
-             {import_command, export_command, update_command, changeset_command, status_command, query_command}) {
+        for (const auto make : {import_command, export_command, update_command, changeset_command, status_command,
+                                query_command, stats_command}) {
             commands.push_back(make());
         }
         if (Command* command = parse_command_line(argc, argv, commands)) {

@@ -114,7 +114,7 @@ private:
         try {
             if (binding) {
                 // The cursor may move on while a follower runs, so only `update` can compare it.
-                LiveLoad(cluster, names, binding->load).require_serving(m_store.folder, UINT32_MAX);
+                LiveLoad(cluster, names, binding->load, binding->history).require_serving(m_store.folder, UINT32_MAX);
             }
             for (const Type type : all_types) {
                 status["documents"][std::string(name_of(type))] = count_documents(cluster, names.alias(name_of(type)));

@@ -29,6 +29,12 @@ const std::string& StoreArguments::required_folder() const {
     return folder;
 }
 
+void StoreArguments::check_retention(bool has_history_index) const {
+    if (has_history_index && keep_history.value_or(StoreState::none) != StoreState::none) {
+        fail<UsageError>("the history index is updated from all earlier versions, so it needs --keep-history all");
+    }
+}
+
 void StoreArguments::write_settings(Transaction& transaction) const {
     if (region) {
         write_region(transaction, *region);

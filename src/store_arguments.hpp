@@ -18,6 +18,8 @@ struct StoreArguments {
 
     bool changes_settings() const { return region || keep_history; }
 
+    /// Throws UsageError if versions would be pruned that a history index needs for its updates.
+    void check_retention(bool has_history_index) const;
     /// Writes the settings that were given over the stored ones.
     void write_settings(Transaction& transaction) const;
 

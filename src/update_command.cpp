@@ -48,6 +48,9 @@ public:
             fail<UsageError>("--interval must be above zero");
         }
         const Store store(m_store.required_folder(), Access::write);
+        if (m_store.keep_history) {
+            m_store.check_retention(read_document_options(Snapshot(store)).history);
+        }
         std::optional<Feed> feed = make_feed(store);
         if (!m_dropped.empty()) {
             store.write([&](Transaction& transaction) { forget_output(transaction, m_dropped); });

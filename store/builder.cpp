@@ -17,25 +17,6 @@ const Path& made_folder(const Path& path) {
     return path;
 }
 
-StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
-    constexpr Time default_history = 30 * seconds_per_day;
-    const FileHeader& header = data.header();
-    const bool is_history = header.content == FileHeader::Content::history;
-    StoreState state;
-    state.base_time = state.data_time = header.timestamp.value_or(data.newest_edit());
-    state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_history);
-    if (!is_history) {
-        state.covered_from = std::max<Time>({state.data_time, data.newest_edit(), 1});
-    } else if (state.keep_history != StoreState::none) {
-        state.covered_from = state.data_time - std::max(state.keep_history, longest_changeset);
-    }
-    // A file's header is not the user's word, so it may name a web address and no folder or bucket.
-    state.feed_url = is_http_url(header.feed_url) ? Url(header.feed_url).shown() : "";
-    state.sequence = header.sequence.value_or(StoreState::none);
-    state.sequence_time = header.timestamp.value_or(0);
-    return state;
-}
-
 /// Fills the tables of a new database.
 class Filler {
 public:
@@ -172,6 +153,25 @@ private:
 };
 
 } // namespace
+
+StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
+    constexpr Time default_history = 30 * seconds_per_day;
+    const FileHeader& header = data.header();
+    const bool is_history = header.content == FileHeader::Content::history;
+    StoreState state;
+    state.base_time = state.data_time = header.timestamp.value_or(data.newest_edit());
+    state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_history);
+    if (!is_history) {
+        state.covered_from = std::max<Time>({state.data_time, data.newest_edit(), 1});
+    } else if (state.keep_history != StoreState::none) {
+        state.covered_from = state.data_time - std::max(state.keep_history, longest_changeset);
+    }
+    // A file's header is not the user's word, so it may name a web address and no folder or bucket.
+    state.feed_url = is_http_url(header.feed_url) ? Url(header.feed_url).shown() : "";
+    state.sequence = header.sequence.value_or(StoreState::none);
+    state.sequence_time = header.timestamp.value_or(0);
+    return state;
+}
 
 StoreBuilder::StoreBuilder(const Path& folder, bool replace)
     : m_folder(made_folder(folder), Access::write), m_file(m_folder.new_data_file()) {

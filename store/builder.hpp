@@ -6,6 +6,9 @@
 
 namespace osmdex {
 
+/// The times and the place in a feed that a store of this data starts with.
+StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history);
+
 /// Makes a new store beside any old one, which stays whole until `publish`.
 class StoreBuilder {
 public:

@@ -1,0 +1,184 @@
+#include "history/local_history.hpp"
+
+#include "geometry/shape_builder.hpp"
+#include "io/sorted_input.hpp"
+#include "store/builder.hpp"
+#include "store/indexes.hpp"
+
+namespace osmdex {
+namespace {
+
+/// The blocks of a dataset that hold any of some objects.
+class BlocksWith : public Dataset {
+public:
+    BlocksWith(const Dataset& data, std::optional<std::vector<ObjectId>> objects)
+        : m_data(data), m_objects(std::move(objects)) {}
+
+    bool wants(ObjectId object) const { return !m_objects || std::ranges::binary_search(*m_objects, object); }
+
+    std::optional<Id> find_block(Type type, Id from) const override {
+        if (!m_objects) {
+            return m_data.find_block(type, from);
+        }
+        const auto next = std::ranges::lower_bound(*m_objects, ObjectId{type, from});
+        return next != m_objects->end() && next->type == type ? m_data.find_block(type, next->id) : std::nullopt;
+    }
+    void read_block(Type type, Id last, ObjectBuffer& buffer) const override { m_data.read_block(type, last, buffer); }
+    uint64_t version_count(Type type) const override { return m_data.version_count(type); }
+
+private:
+    const Dataset& m_data;
+    std::optional<std::vector<ObjectId>> m_objects; ///< nothing stands for all
+};
+
+/// What a store's spatial index has for the smallest area. For a wide one, the list would not fit in memory.
+std::optional<std::vector<ObjectId>> entities_near(const Dataset& data, const Scope& scope) {
+    double least = 25; // square degrees
+    std::optional<std::vector<Box>> boxes;
+    for (const std::vector<Box>& set : scope.confines()) {
+        double size = 0;
+        for (const Box& box : set) {
+            size += (box.max.lon() - box.min.lon()) * (box.max.lat() - box.min.lat());
+        }
+        if (size < least) {
+            least = size;
+            boxes = set;
+        }
+    }
+    const auto* store = dynamic_cast<const Snapshot*>(&data);
+    return store != nullptr && boxes ? std::optional(find_entities(*store, *boxes)) : std::nullopt;
+}
+
+uint32_t as_object_time(Time time) {
+    return static_cast<uint32_t>(std::clamp<Time>(time, 0, UINT32_MAX));
+}
+
+} // namespace
+
+/// Keeps what some timelines point to.
+struct LocalHistory::Batch {
+    explicit Batch(std::shared_ptr<const LocalHistory> source) : history(std::move(source)) {}
+
+    Versions keep(Versions versions) {
+        const auto kept = objects.allocate<Object>(versions.size());
+        for (size_t i = 0; i < versions.size(); ++i) {
+            kept[i] = objects.add(versions[i]);
+        }
+        objects.objects.clear();
+        return kept;
+    }
+
+    std::shared_ptr<const LocalHistory> history;
+    ObjectBuffer objects;
+};
+
+class LocalHistory::Tracked : public Timeline {
+public:
+    Tracked(std::shared_ptr<const Batch> batch, Versions all, uint32_t commit)
+        : ways(batch->history->m_cache), m_batch(std::move(batch)), m_commit(commit) {
+        versions = all;
+        known_from = m_batch->history->m_coverage.from;
+    }
+
+    Built build(const Step& step) const override {
+        struct MembersThen : Members {
+            MembersThen(const Tracked& of, uint32_t then) : timeline(of), time(then) {}
+
+            Location node(Id id) override {
+                const auto track = timeline.m_batch->history->m_nodes.find(id, timeline.m_commit);
+                const auto next = std::ranges::upper_bound(track, time, {}, &NodeVersion::time);
+                return next == track.begin() ? Location{} : next[-1].location;
+            }
+            const Object* way(Id id) override {
+                const Object* found = last_version_up_to(
+                    up_to_commit(timeline.ways.versions({Type::way, id}), timeline.m_commit), &Object::time, time);
+                return found != nullptr && found->state != State::deleted ? found : nullptr;
+            }
+
+            const Tracked& timeline;
+            uint32_t time;
+        } members(*this, step.time);
+        thread_local ShapeBuilder builder;
+        return {builder.build(versions[step.version], members), std::nullopt};
+    }
+
+    mutable ObjectFinder ways;
+
+private:
+    std::shared_ptr<const Batch> m_batch;
+    uint32_t m_commit;
+};
+
+void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) const {
+    struct Job {
+        Job(const NodeTracks& nodes, Tracker::Bounds bounds) : tracker(nodes, bounds) {}
+
+        Tracker tracker;
+        std::optional<Partition> partition;
+        std::shared_ptr<Batch> batch;
+    };
+    const Time floor =
+        scope.view == View::contributions ? m_coverage.from : (scope.times.empty() ? INT64_MAX : scope.times.front());
+    const Deadline deadline(scope);
+    const BlocksWith data(m_data, entities_near(m_data, scope));
+    const auto may_matter = [&](const Object& version) { return version.visible() && scope.filter.may_match(version); };
+    const auto work = [&](Job& job, std::span<const Object> objects) {
+        deadline.check();
+        for_each_object(objects, [&](Versions versions) {
+            if (!is_entity(versions) || !data.wants(versions[0].object_id()) ||
+                std::ranges::none_of(versions, may_matter)) {
+                return;
+            }
+            if (!job.partition) {
+                job.partition = new_partition();
+                job.batch = std::make_shared<Batch>(shared_from_this());
+            }
+            auto timeline = std::make_shared<Tracked>(job.batch, job.batch->keep(versions), UINT32_MAX);
+            job.tracker.track(*timeline, scope.filter, timeline->ways);
+            job.partition->add(std::move(timeline));
+        });
+    };
+    const auto finish = [](Job& job) {
+        if (const auto partition = std::exchange(job.partition, std::nullopt)) {
+            partition->finish();
+        }
+    };
+    for (const Type type : all_types) {
+        if (scope.filter.allows(type)) {
+            osmdex::scan<Job>(data, type, work, finish, m_nodes, Tracker::Bounds{as_object_time(floor)});
+        }
+    }
+}
+
+std::shared_ptr<const Timeline> LocalHistory::timeline_of(Versions versions, uint32_t commit, News* news) const {
+    auto timeline =
+        std::make_shared<Tracked>(std::make_shared<Batch>(shared_from_this()), up_to_commit(versions, commit), commit);
+    if (is_entity(timeline->versions)) {
+        Tracker(m_nodes, {as_object_time(m_coverage.from), commit, news}).track(*timeline, {}, timeline->ways);
+    }
+    return timeline;
+}
+
+Coverage coverage_of(const StoreState& state) {
+    return {state.covered_from, state.data_time == 0 ? 0 : std::max(state.data_time, state.covered_from)};
+}
+
+std::shared_ptr<const History> open_history(const std::vector<std::string>& files, Progress* progress) {
+    Progress unwatched;
+    const auto data =
+        std::make_shared<SortedInput>(InputFile::open_all(files), progress != nullptr ? *progress : unwatched);
+    return std::make_shared<LocalHistory>(*data, coverage_of(state_of_import(*data, std::nullopt)), data);
+}
+
+std::shared_ptr<const History> open_store_history(const Path& folder) {
+    struct Opened {
+        explicit Opened(const Path& path) : store(path, Access::read), snapshot(store) {}
+
+        Store store;
+        Snapshot snapshot;
+    };
+    const auto opened = std::make_shared<Opened>(folder);
+    return std::make_shared<LocalHistory>(opened->snapshot, coverage_of(opened->snapshot.state()), opened);
+}
+
+} // namespace osmdex

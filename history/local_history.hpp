@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/file.hpp"
+#include "base/progress.hpp"
+#include "history/history.hpp"
+#include "history/tracker.hpp"
+#include "store/store.hpp"
+
+namespace osmdex {
+
+/// Reads OSM files of any kind, once, for any number of queries.
+std::shared_ptr<const History> open_history(const std::vector<std::string>& files, Progress* progress = nullptr);
+/// A store as it stands now, whatever is written to it later.
+std::shared_ptr<const History> open_store_history(const Path& folder);
+
+Coverage coverage_of(const StoreState& state);
+
+/// The history in a dataset. It must be made with std::make_shared, as its timelines keep it alive.
+class LocalHistory : public History, public std::enable_shared_from_this<LocalHistory> {
+public:
+    /// `owner` keeps `data` alive, unless the caller does.
+    LocalHistory(const Dataset& data, Coverage coverage, std::shared_ptr<const void> owner = nullptr)
+        : m_owner(std::move(owner)), m_data(data), m_coverage(coverage), m_nodes(data), m_cache(data) {}
+
+    Coverage coverage() const override { return m_coverage; }
+    void scan(const Scope& scope, const NewPartition& new_partition) const override;
+
+    /// All the steps of one object as a store's commit left it; none if it is no entity. `versions` must outlive it.
+    std::shared_ptr<const Timeline> timeline_of(Versions versions, uint32_t commit, News* news = nullptr) const;
+
+private:
+    class Tracked;
+    struct Batch;
+
+    std::shared_ptr<const void> m_owner;
+    const Dataset& m_data;
+    Coverage m_coverage;
+    NodeTracks m_nodes;
+    mutable ObjectCache m_cache;
+};
+
+} // namespace osmdex

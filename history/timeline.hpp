@@ -1,0 +1,52 @@
+#pragma once
+
+#include "geometry/measures.hpp"
+#include "geometry/shape.hpp"
+
+#include "base/time.hpp"
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace osmdex {
+
+/// A second in which an object or one of its members was edited, and how that left the object.
+struct Step {
+    uint32_t time = 0;
+    uint32_t changeset = 0;
+    uint32_t uid = 0;
+    uint32_t version = 0; ///< its place among the object's versions
+    bool matches = false; ///< the version is visible, and passes the filter's first stage
+    /// A hash of the points in their order; 0 if none is located. Shapes are compared by it, and so seldom built.
+    uint64_t course = 0;
+    uint64_t edges = 0; ///< a hash of a way's edges, whatever their order and direction
+
+    bool is_present() const { return matches && course != 0; }
+};
+
+/// All that happened to one entity.
+class Timeline {
+public:
+    virtual ~Timeline() = default;
+
+    struct Built {
+        Shape shape;
+        std::optional<Measures> measures;
+    };
+    /// The shape at one of `steps` that is present.
+    virtual Built build(const Step& step) const = 0;
+
+    Versions versions;
+    std::vector<Step> steps;
+    Box box; ///< around every place where it is present
+    /// The source's history begins here, so a step up to then is the first known state, and no edit.
+    Time known_from = 0;
+
+    bool is_edit(const Step& step) const { return known_from == 0 || step.time > known_from; }
+    /// Of the steps in a row by one changeset, only the last is a contribution.
+    bool is_absorbed(const Step& step, const Step& next) const {
+        return step.changeset == next.changeset && step.changeset != 0 && is_edit(step);
+    }
+};
+
+} // namespace osmdex

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/time.hpp"
+
+#include <string_view>
+#include <vector>
+
+namespace osmdex {
+
+/// The time over which a source is whole.
+struct Coverage {
+    Time from = 0;  ///< 0 for all the past
+    Time until = 0; ///< how current it is; 0 where unknown
+
+    /// Where a range with an open start begins.
+    Time start() const;
+};
+
+inline constexpr size_t most_times = 100'000;
+
+enum class CountFrom { start, end };
+
+// Each returns a sorted set, and throws UsageError.
+
+/// Every `period` (ISO 8601, as in `P1M` or `PT12H`) from one end, as far as the other.
+std::vector<Time> time_range(Time start, Time end, std::string_view period, CountFrom origin = CountFrom::start);
+/// Times and ranges (`START/END[/PERIOD]`) between commas. An empty start or end is that of `limits`.
+std::vector<Time> parse_times(std::string_view text, Coverage limits = {0, now()});
+
+/// Throws what `parse_times` would with any limits.
+void check_times(std::string_view text);
+
+} // namespace osmdex

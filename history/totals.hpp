@@ -1,0 +1,60 @@
+#pragma once
+
+#include "history/quantiles.hpp"
+#include "history/views.hpp"
+
+#include <map>
+#include <unordered_set>
+
+namespace osmdex {
+
+enum class Reducer { count, sum, average, quantiles, users, changesets };
+
+struct Grouping {
+    enum By { type, tag, boundary, contribution_type, user };
+
+    By by = type;
+    std::string key = {}; ///< for a tag
+
+    bool operator==(const Grouping&) const = default;
+};
+
+/// A question that needs no function of the user's, and that a cluster may therefore answer itself.
+struct Tabulation {
+    Scope scope;
+    Reducer reducer = Reducer::count;
+    Quantity quantity = Quantity::length; ///< for a sum, an average or quantiles
+    std::vector<Grouping> groups = {};
+    std::map<std::string, Region> boundaries = {};
+
+    bool groups_by(Grouping::By by) const { return std::ranges::count(groups, by, &Grouping::by) > 0; }
+    bool measures() const {
+        return reducer == Reducer::sum || reducer == Reducer::average || reducer == Reducer::quantiles;
+    }
+};
+
+/// What is known of one group's items. Only the reducer's part is filled.
+struct Total {
+    uint64_t count = 0;
+    double sum = 0;
+    std::unordered_set<uint32_t> ids;
+    Quantiles quantiles;
+
+    void merge(Total& other);
+};
+
+/// One name for each grouping. A tag's is `key=value`.
+using GroupNames = std::vector<std::string>;
+/// The name for the items without the tag, and for the contributions of no type.
+inline constexpr auto remainder_group = "remainder";
+
+/// Replaces each combination by its continuations with each of `names`.
+void cross(std::vector<GroupNames>& combinations, const GroupNames& names);
+
+/// Only the groups and times that have items.
+using Totals = std::map<GroupNames, std::map<Time, Total>>;
+
+/// Adds what a MapReducer finds in `history`.
+void add_totals(const std::shared_ptr<const History>& history, const Tabulation& tabulation, Totals& totals);
+
+} // namespace osmdex

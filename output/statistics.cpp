@@ -1,0 +1,140 @@
+#include "output/statistics.hpp"
+
+#include "output/credit.hpp"
+#include "output/csv.hpp"
+#include "output/feature.hpp"
+#include "output/table.hpp"
+
+#include "base/algorithms.hpp"
+#include <cmath>
+
+namespace osmdex {
+namespace {
+
+/// Empty for the average of nothing, and the like.
+std::string decimal(double value, int decimals) {
+    return std::isfinite(value) ? fmt::format("{:.{}f}", value, decimals) : "";
+}
+
+/// The value or, for a ratio, both values and their ratio.
+Row figures_of(const Statistics& statistics, const Statistics::Series& series, size_t time) {
+    const auto shown = [&](double value) {
+        return decimal(value, !statistics.unit.empty() ? 2 : (value == std::floor(value) ? 0 : 4));
+    };
+    if (!statistics.has_ratio) {
+        return {shown(series.values[time])};
+    }
+    return {shown(series.values[time]), shown(series.second_values[time]), decimal(series.ratio(time), 6)};
+}
+
+Row figure_headings(const Statistics& statistics) {
+    return statistics.has_ratio ? Row{"value", "value2", "ratio"} : Row{"value"};
+}
+
+/// Shows `visit` the time, the groups and the figures of the heading and of each row.
+void for_each_row(const Statistics& statistics, const std::function<void(std::string, const Row&, const Row&)>& visit) {
+    visit("timestamp", statistics.group_headings, figure_headings(statistics));
+    for (size_t time = 0; time < statistics.times.size(); ++time) {
+        for (const Statistics::Series& series : statistics.series) {
+            visit(format_time(statistics.times[time]), series.names, figures_of(statistics, series, time));
+        }
+    }
+}
+
+void write_json_series(const Statistics& statistics, const Statistics::Series& series, Text& out) {
+    const Row headings = figure_headings(statistics);
+    out << (statistics.has_ratio ? R"("ratioResult":[)" : R"("result":[)");
+    Separator comma;
+    for (size_t time = 0; time < statistics.times.size(); ++time) {
+        out << comma << (statistics.ends.empty() ? "\n{\"timestamp\":" : "\n{\"fromTimestamp\":")
+            << Quoted{format_time(statistics.times[time])};
+        if (!statistics.ends.empty()) {
+            out << R"(,"toTimestamp":)" << Quoted{format_time(statistics.ends[time])};
+        }
+        for (size_t i = 0; const std::string& figure : figures_of(statistics, series, time)) {
+            out << ',' << Quoted{headings[i++]} << ':' << (figure.empty() ? "null" : figure);
+        }
+        out << '}';
+    }
+    out << ']';
+}
+
+std::string identity_properties(const Object& version) {
+    return fmt::format(R"("@osmId":"{}","@osmType":"{}","@version":{},"@changesetId":{},)",
+                       to_string(version.object_id()), name_of(version.type), version.version, version.changeset);
+}
+
+} // namespace
+
+std::string statistics_table(const Statistics& statistics) {
+    std::vector<Row> rows;
+    for_each_row(statistics, [&](std::string time, const Row& names, const Row& figures) {
+        Row& row = rows.emplace_back(Row{std::move(time)});
+        append(row, names);
+        append(row, figures);
+    });
+    Row heading = rows.front();
+    if (!statistics.unit.empty()) {
+        heading[1 + statistics.group_headings.size()] += " (" + statistics.unit + ")";
+    }
+    rows.erase(rows.begin());
+    return TableLayout(heading).format(std::move(rows));
+}
+
+std::string statistics_csv(const Statistics& statistics) {
+    Text out;
+    for_each_row(statistics, [&](const std::string& time, const Row& names, const Row& figures) {
+        out << time;
+        for (const std::string& name : names) {
+            out << ',' << Cell{name};
+        }
+        for (const std::string& figure : figures) {
+            out << ',' << figure;
+        }
+        out << '\n';
+    });
+    return out.str();
+}
+
+std::string statistics_json(const Statistics& statistics) {
+    Text out;
+    out << '{' << credit_member() << R"(,"apiVersion":")" << OSMDEX_VERSION << "\",";
+    if (statistics.group_headings.empty()) {
+        write_json_series(statistics, statistics.series[0], out);
+        return (out << "}\n").str();
+    }
+    const bool is_list = statistics.group_headings.size() > 1;
+    out << R"("groupByResult":[)";
+    for (Separator comma; const Statistics::Series& series : statistics.series) {
+        out << comma << "\n{\"groupByObject\":" << (is_list ? "[" : "");
+        for (Separator between; const std::string& name : series.names) {
+            out << between << Quoted{name};
+        }
+        write_json_series(statistics, series, out << (is_list ? "]," : ","));
+        out << '}';
+    }
+    return (out << "]}\n").str();
+}
+
+void write_row(const EntitySnapshot& snapshot, Text& out) {
+    write_feature(snapshot.entity(), snapshot.geometry(), Metadata::omit, out,
+                  fmt::format(R"({}"@snapshotTimestamp":"{}","@lastEdit":"{}",)",
+                              identity_properties(snapshot.entity()), format_time(snapshot.timestamp),
+                              format_time(snapshot.last_modified())));
+}
+
+void write_row(const Contribution& contribution, Text& out) {
+    std::string more = fmt::format(R"({}"@timestamp":"{}","@contributionChangesetId":{},"@contributorId":{},)",
+                                   identity_properties(contribution.entity()), format_time(contribution.timestamp),
+                                   contribution.changeset, contribution.contributor);
+    for (const ContributionType type : all_contribution_types) {
+        if (contribution.is(type)) {
+            more += fmt::format(R"("@{}":true,)", name_of(type));
+        }
+    }
+    static const Shape no_shape;
+    write_feature(contribution.state().entity(), contribution.after ? contribution.after->geometry() : no_shape,
+                  Metadata::omit, out, more);
+}
+
+} // namespace osmdex

@@ -1,0 +1,218 @@
+#include "pipeline/cluster_history.hpp"
+
+#include "base/parallel.hpp"
+#include "base/strings.hpp"
+#include "indexer/catalog.hpp"
+#include "indexer/clauses.hpp"
+#include "osm/object_buffer.hpp"
+#include "pipeline/history_documents.hpp"
+
+namespace osmdex {
+namespace {
+
+/// A timeline as its documents give it back.
+class FetchedTimeline : public Timeline {
+public:
+    Built build(const Step& step) const override {
+        const auto found = shapes.find(step.time);
+        if (found == shapes.end()) {
+            fail<Outage>("the history of {} changed while it was read; run the query again",
+                         to_string(versions[0].object_id()));
+        }
+        return found->second;
+    }
+
+    void add(const Object& read, const JsonView& document, const Filter& filter) {
+        const auto time = static_cast<uint32_t>(parse_time(text_of(document["validFrom"])).value());
+        if (document.HasMember("newVersion") || steps.empty()) {
+            Object& version = add_version(read, document);
+            version.time = time > known_from ? time : version.timestamp;
+        }
+        const Object& version = versions.back();
+        Step step{time, document["edit"]["changeset"].GetUint(), document["edit"]["uid"].GetUint(),
+                  static_cast<uint32_t>(versions.size() - 1), version.visible() && filter.may_match(version)};
+        if (const JsonView* course = member_of(document, "course")) {
+            step.course = std::stoull(course->GetString(), nullptr, 16);
+            const JsonView& sides = document["bounds"];
+            box.extend(Location::from_degrees(sides["west"].GetDouble(), sides["south"].GetDouble()));
+            box.extend(Location::from_degrees(sides["east"].GetDouble(), sides["north"].GetDouble()));
+        }
+        steps.push_back(step);
+    }
+
+    std::map<uint32_t, Built> shapes; ///< by the time of their steps
+
+private:
+    Object& add_version(const Object& read, const JsonView& document) {
+        Object& version = m_buffer.add(read);
+        version.state = document["visible"].GetBool() ? State::visible : State::deleted;
+        if (const JsonView* list = member_of(document, "nodes")) {
+            const auto nodes = m_buffer.allocate<Id>(list->Size());
+            std::transform(list->Begin(), list->End(), nodes.begin(), [](const JsonView& id) { return id.GetInt64(); });
+            version.nodes = nodes;
+        }
+        if (const JsonView* list = member_of(document, "members")) {
+            const auto members = m_buffer.allocate<Member>(list->Size());
+            std::transform(list->Begin(), list->End(), members.begin(), [&](const JsonView& member) {
+                return Member{parse_type(text_of(member["type"])).value(), member["ref"].GetInt64(),
+                              m_buffer.copy(text_of(member["role"]))};
+            });
+            version.members = members;
+        }
+        versions = m_buffer.objects;
+        return version;
+    }
+
+    ObjectBuffer m_buffer;
+};
+
+/// Whether a view may ask for the shape of a step.
+bool needs_shape(const Timeline& timeline, size_t index, const Scope& scope) {
+    const Step& step = timeline.steps[index];
+    const bool is_last = index + 1 == timeline.steps.size();
+    if (scope.view == View::contributions) {
+        return step.is_present() && (scope.times.empty() || step.time < scope.times.back());
+    }
+    const auto next = std::ranges::lower_bound(scope.times, step.time);
+    const bool is_seen = scope.times.empty()
+                             ? is_last
+                             : next != scope.times.end() && (is_last || *next < timeline.steps[index + 1].time);
+    return step.is_present() && is_seen;
+}
+
+/// Reads some entities: first all their states without shapes, then the shapes that are needed.
+std::map<ObjectId, std::shared_ptr<FetchedTimeline>>
+fetch_timelines(Cluster& cluster, const std::string& index, const Json& entities, const Scope& scope, Time known_from) {
+    std::map<ObjectId, std::shared_ptr<FetchedTimeline>> timelines;
+    DocumentReader reader;
+    const auto entity_of = [](const JsonView& document) {
+        return ObjectId{parse_type(text_of(document["type"])).value(), document["id"].GetInt64()};
+    };
+    const Json outline = {{"query", clause::term("entity", entities)},
+                          {"sort", {"entity", "validFrom"}},
+                          {"_source", {{"excludes", {"shape", "before", "after"}}}}};
+    scroll_hits(cluster, index, outline, [&](const JsonView& hit) {
+        const JsonView& document = hit["_source"];
+        Feature& feature = reader.read(entity_of(document), document);
+        feature.object.location = feature.object.type == Type::node ? feature.centroid : Location{};
+        auto& timeline = timelines[feature.object.object_id()];
+        timeline = timeline ? timeline : std::make_shared<FetchedTimeline>();
+        timeline->known_from = known_from;
+        timeline->add(feature.object, document, scope.filter);
+        return true;
+    });
+
+    Json wanted = Json::array();
+    const auto fetch_shapes = [&] {
+        const Json body = {{"query", {{"ids", {{"values", std::exchange(wanted, Json::array())}}}}},
+                           {"size", hits_per_page},
+                           {"_source", {"type", "id", "validFrom", "shape", "shapeIssue", "after.*"}}};
+        const SearchReply reply(cluster, index, body);
+        for (const JsonView& hit : reply.hits()) {
+            const JsonView& document = hit["_source"];
+            const JsonView& after = document["after"];
+            Shape shape = reader.read(entity_of(document), document).shape;
+            shape.kind = *std::ranges::find(all_kinds, text_of(after["kind"]), [](Kind kind) { return name_of(kind); });
+            timelines.at(entity_of(document))->shapes[parse_time(text_of(document["validFrom"])).value()] = {
+                std::move(shape),
+                Measures{after["length"].GetDouble(), after["perimeter"].GetDouble(), after["area"].GetDouble()}};
+        }
+    };
+    for (const auto& [entity, timeline] : timelines) {
+        for (size_t i = 0; i < timeline->steps.size(); ++i) {
+            const Step& step = timeline->steps[i];
+            if (needs_shape(*timeline, i, scope) && entity.type == Type::node) {
+                timeline->shapes[step.time].shape.add(Part::point, {&timeline->versions[step.version].location, 1});
+            } else if (needs_shape(*timeline, i, scope)) {
+                wanted.push_back(history_document_id(entity, step.time));
+            }
+            if (wanted.size() == hits_per_page) {
+                fetch_shapes();
+            }
+        }
+    }
+    if (!wanted.empty()) {
+        fetch_shapes();
+    }
+    return timelines;
+}
+
+} // namespace
+
+ClusterHistory::ClusterHistory(ClusterOptions cluster, const IndexNames& names)
+    : m_cluster(std::make_shared<Cluster>(std::move(cluster))), m_only(clause::everything()) {
+    const auto entries = list_indices(*m_cluster, names);
+    const auto own = std::ranges::find_if(entries, [&](const IndexEntry& entry) {
+        return entry.aliases.contains(names.alias(history_part)) && entry.meta.contains("coverage");
+    });
+    if (own == entries.end()) {
+        fail("there is no index \"{}\" at {}; name a file or --store, check --index, or make it with `osmdex import "
+             "--history`",
+             names.alias(history_part), m_cluster->name());
+    }
+    m_index = own->name;
+    m_coverage = {own->meta["coverage"]["from"], own->meta["coverage"]["until"]};
+    for (const IndexEntry& entry : entries) {
+        if (const Json& stamped = json_at(entry.meta, "/osmdex/data_time");
+            entry.load == own->load && stamped.is_number()) {
+            m_coverage.until = std::max(m_coverage.until, stamped.get<Time>());
+        }
+    }
+}
+
+ClusterHistory::Pager::Pager(const ClusterHistory& history, const Json& query, Json sources, Json inner)
+    : m_history(history), m_body{{"query", query}, {"size", 0}, {"track_total_hits", false}} {
+    m_body["aggs"]["page"]["composite"]["sources"] = std::move(sources);
+    if (!inner.is_null()) {
+        m_body["aggs"]["page"]["aggs"] = std::move(inner);
+    }
+}
+
+std::span<const JsonView> ClusterHistory::Pager::next(size_t size) {
+    if (m_ended) {
+        return {};
+    }
+    Json& composite = m_body["aggs"]["page"]["composite"];
+    composite["size"] = size;
+    const JsonView& page =
+        m_reply.emplace(*m_history.m_cluster, m_history.m_index, m_body).root()["aggregations"]["page"];
+    const JsonView& buckets = page["buckets"];
+    m_ended = buckets.Size() < size;
+    if (!m_ended) {
+        composite["after"] = Json::parse(dump(page["after_key"]));
+    }
+    return {buckets.Begin(), buckets.End()};
+}
+
+void ClusterHistory::scan(const Scope& scope, const NewPartition& new_partition) const {
+    struct Job {
+        Json entities;
+        std::optional<Partition> partition;
+    };
+    const Deadline deadline(scope);
+    const Json candidates = clause::all_of({HistoryClauses(scope).candidates, m_only});
+    for (const Type type : all_types) {
+        Pager pager(*this, clause::all_of({candidates, clause::term("type", name_of(type))}),
+                    Json::array({field_source("entity", "entity")}));
+        const auto read = [&](Job& job) {
+            deadline.check();
+            job.entities = Json::array();
+            for (const JsonView& bucket : pager.next(PerType<size_t>{{1000, 400, 20}}[type])) {
+                job.entities.push_back(bucket["key"]["entity"].GetInt64());
+            }
+            return !job.entities.empty();
+        };
+        const auto work = [&](Job& job) {
+            job.partition = new_partition();
+            for (const auto& [entity, timeline] :
+                 fetch_timelines(*m_cluster, m_index, job.entities, scope, m_coverage.from)) {
+                job.partition->add(timeline);
+            }
+        };
+        if (scope.filter.allows(type)) {
+            run_pipeline<Job>(read, work, [](Job& job) { std::exchange(job.partition, std::nullopt)->finish(); });
+        }
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,235 @@
+#include "base/log.hpp"
+#include "base/strings.hpp"
+#include "history/local_history.hpp"
+#include "history/map_reducer.hpp"
+#include "io/output_file.hpp"
+#include "output/credit.hpp"
+#include "output/feature.hpp"
+#include "output/statistics.hpp"
+#include "pipeline/cluster_history.hpp"
+#include "src/cluster_arguments.hpp"
+#include "src/commands.hpp"
+#include "src/region_argument.hpp"
+#include "src/report.hpp"
+#include "src/store_arguments.hpp"
+
+namespace osmdex {
+namespace {
+
+constexpr auto reducer_names =
+    "count, length, perimeter, area, users, changesets, sum, average, median, quantiles or rows";
+
+Grouping parse_grouping(const std::string& text) {
+    static const std::map<std::string, Grouping::By> words{{"type", Grouping::type},
+                                                           {"boundary", Grouping::boundary},
+                                                           {"contribution-type", Grouping::contribution_type},
+                                                           {"user", Grouping::user}};
+    if (text.starts_with("tag:") && text.size() > 4 && is_utf8(text)) {
+        return {Grouping::tag, text.substr(4)};
+    }
+    if (!words.contains(text)) {
+        fail<UsageError>("cannot group by \"{}\": use type, tag:KEY, boundary, contribution-type or user", text);
+    }
+    return {words.at(text)};
+}
+
+std::vector<double> parse_shares(const std::string& text) {
+    std::vector<double> shares;
+    for (const std::string_view item : split(text, ',')) {
+        if (const double share = shares.emplace_back(parse_number<double>(item).value_or(-1));
+            !(share >= 0 && share <= 1)) {
+            fail<UsageError>("give numbers from 0 to 1, as in 0.1,0.5,0.9");
+        }
+    }
+    sort_unique(shares);
+    return shares;
+}
+
+/// Prints a feature collection, in the order of ids and then times.
+template <typename Item>
+void print_rows(const MapReducer<Item>& query, const OutputFile& output) {
+    struct Rows {
+        Spool features;
+        Text text;
+    };
+    const auto add = [](Rows& rows, const Item& item) {
+        rows.text.clear();
+        write_row(item, rows.text << ",\n");
+        rows.features.add(rows.text.view());
+    };
+    // The start waits for the first row, so that a query which is refused prints nothing.
+    std::string start = feature_collection_start();
+    query.fold([] { return Rows(); }, add,
+               [&](Rows& /*all*/, const Rows& rows) {
+                   rows.features.read([&](std::string_view text) {
+                       output.write(start);
+                       output.write(text.substr(std::exchange(start, "").empty() ? 0 : 1));
+                   });
+               },
+               [](const Rows&) { return 0; });
+    output.write(start + "\n]}\n");
+}
+
+class StatsCommand : public Command {
+public:
+    void declare(Options& options) override {
+        options.list("REDUCER", "", m_arguments,
+                     fmt::format("{}; then OSM files, unless --store or the cluster holds the history", reducer_names));
+        options.choice<std::optional<View>>(
+            "--view", m_view, {{"snapshots", View::snapshots}, {"contributions", View::contributions}},
+            "The map at each time, or the edits between the times [contributions for users, changesets and "
+            "contribution types, else snapshots]");
+        options.text("--time", "TIMES", m_times,
+                     "As in 2020-06-01, 2015,2020 or 2010/2020/P1M [the latest state, or all edits]");
+        options.value("--filter", "EXPR", "Tags, types and measures, as in 'highway=* and type:way'",
+                      [&](const std::string& text) { m_question.scope.filter = Filter(text); });
+        options.value("--bbox", "W,S,E,N", "Only what is in this box, clipped to it",
+                      [&](const std::string& text) { m_box = Region::from_box(text); });
+        options.text("--area", "GEOJSON", m_area, "Likewise for an area: a file, - or the text itself");
+        options.list("--group-by", "GROUP", m_groups,
+                     "type, tag:KEY, boundary (each feature of --area), contribution-type or user; may be repeated");
+        std::vector<std::pair<std::string, std::optional<Quantity>>> quantities;
+        quantities.reserve(all_quantities.size());
+        for (const Quantity quantity : all_quantities) {
+            quantities.emplace_back(name_of(quantity), quantity);
+        }
+        options.choice("--of", m_quantity, quantities, "What a sum, average, median or quantile is of");
+        options.value("--quantiles", "LIST", "Which quantiles [0.25,0.5,0.75]",
+                      [&](const std::string& text) { m_shares = parse_shares(text); });
+        options.flag("--density", m_question.density, "Per square kilometre of the area or boundary");
+        options.value("--ratio", "EXPR", "Also with this filter in place of --filter, and that divided by the first",
+                      [&](const std::string& text) { m_question.ratio = Filter(text); });
+        options.choice<Format>(
+            "--format", m_format,
+            {{"table", statistics_table}, {"csv", statistics_csv}, {"json", statistics_json}, {"svg", statistics_svg}},
+            "How to print the figures; rows are GeoJSON [table]");
+        m_store.declare(options, "Read this store");
+        m_cluster.declare(options);
+    }
+
+    void run() override {
+        if (m_arguments.empty()) {
+            fail<UsageError>("name a reducer: {}", reducer_names);
+        }
+        const bool wants_rows = m_arguments[0] == "rows";
+        if (!wants_rows) {
+            choose_reducer(m_arguments[0]);
+        } else if (!m_groups.empty() || m_question.density || m_question.ratio) {
+            fail<UsageError>("rows have no groups, density or ratio");
+        }
+        complete_question();
+        ProgressDisplay progress;
+        const std::shared_ptr<const History> history = open_source(progress);
+        progress.begin("");
+        Scope& scope = m_question.scope;
+        const Coverage coverage = history->coverage();
+        scope.times = m_times.empty() ? std::vector<Time>() : parse_times(m_times, coverage);
+        scope.check(coverage);
+        if (!scope.times.empty() && scope.times.back() > coverage.until) {
+            log::warning("the data ends at {}; it knows nothing of later edits", format_time(coverage.until));
+        }
+
+        const OutputFile output("-", OutputFile::Existing::overwrite);
+        if (wants_rows) {
+            progress.close();
+            return scope.view == View::snapshots ? print_rows(MapReducer<EntitySnapshot>(history, scope), output)
+                                                 : print_rows(MapReducer<Contribution>(history, scope), output);
+        }
+        const Statistics statistics = answer(m_question, coverage, [&](const Tabulation& tabulation) {
+            if (const auto* cluster = dynamic_cast<const ClusterHistory*>(history.get())) {
+                return cluster->tabulate(tabulation);
+            }
+            Totals totals;
+            add_totals(history, tabulation, totals);
+            return totals;
+        });
+        progress.close();
+        output.write(m_format(statistics));
+        if (m_format == statistics_table) {
+            log::info("{}", data_credit);
+        }
+    }
+
+private:
+    using Format = std::string (*)(const Statistics&);
+
+    void choose_reducer(const std::string& name) {
+        static const std::map<std::string, Reducer> reducers{
+            {"count", Reducer::count},           {"users", Reducer::users},
+            {"changesets", Reducer::changesets}, {"sum", Reducer::sum},
+            {"average", Reducer::average},       {"median", Reducer::quantiles},
+            {"quantiles", Reducer::quantiles}};
+        const auto* summed =
+            std::ranges::find(all_quantities, name, [](Quantity quantity) { return name_of(quantity); });
+        if (summed == all_quantities.end() && !reducers.contains(name)) {
+            fail<UsageError>("\"{}\" is not a reducer: use {}", name, reducer_names);
+        }
+        m_question.reducer = reducers.contains(name) ? reducers.at(name) : Reducer::sum;
+        if (m_quantity.has_value() != (m_question.measures() && reducers.contains(name))) {
+            fail<UsageError>(
+                "sum, average, median and quantiles need --of, as in --of length; no other reducer takes it");
+        }
+        if (m_shares && name != "quantiles") {
+            fail<UsageError>("--quantiles goes with the reducer quantiles");
+        }
+        m_question.quantity = summed != all_quantities.end() ? *summed : m_quantity.value_or(Quantity::length);
+        m_question.shares = name == "quantiles" ? m_shares.value_or(std::vector{0.25, 0.5, 0.75}) : std::vector{0.5};
+    }
+
+    void complete_question() {
+
+        for (const std::string& list : m_groups) {
+            for (const std::string_view name : split(list, ',')) {
+                m_question.groups.push_back(parse_grouping(std::string(name)));
+            }
+        }
+        const bool is_about_edits = m_question.reducer == Reducer::users || m_question.reducer == Reducer::changesets ||
+                                    m_question.groups_by(Grouping::contribution_type);
+        m_question.scope.view = m_view.value_or(is_about_edits ? View::contributions : View::snapshots);
+        if (!m_times.empty()) {
+            check_times(m_times); // before the reading, which can take long
+        }
+        if (m_box) {
+            m_question.scope.areas.emplace_back(*m_box);
+        }
+        if (!m_area.empty() && m_question.groups_by(Grouping::boundary)) {
+            m_question.boundaries = read_boundaries(m_area);
+        } else if (!m_area.empty()) {
+            m_question.scope.areas.emplace_back(read_region_argument(m_area));
+        } else if (m_box) {
+            m_question.boundaries.emplace("boundary1", *m_box);
+        }
+        check_question(m_question);
+    }
+
+    std::shared_ptr<const History> open_source(Progress& progress) const {
+        if (m_arguments.size() > 1) {
+            return open_history({m_arguments.begin() + 1, m_arguments.end()}, &progress);
+        }
+        if (!m_store.folder.empty()) {
+            return open_store_history(m_store.folder);
+        }
+        return std::make_shared<ClusterHistory>(m_cluster.reading_options(), m_cluster.names());
+    }
+
+    std::vector<std::string> m_arguments;
+    StatisticsQuestion m_question;
+    std::optional<View> m_view;
+    std::string m_times;
+    std::optional<Region> m_box;
+    std::string m_area;
+    std::vector<std::string> m_groups;
+    std::optional<Quantity> m_quantity;
+    std::optional<std::vector<double>> m_shares;
+    Format m_format = statistics_table;
+    StoreArguments m_store;
+    ClusterArguments m_cluster;
+};
+
+} // namespace
+
+CommandEntry stats_command() {
+    return {"stats", "Count and measure the map and its edits over time", std::make_unique<StatsCommand>()};
+}
+
+} // namespace osmdex

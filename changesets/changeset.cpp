@@ -208,17 +208,20 @@ private:
         return line;
     }
 
-    /// One version's geometry on both sides.
-    Sides<Side> sides_of(const Object& object, Time moment) {
-        Sides<Side> sides{{&object, {}, {}}, {&object, {}, {}}};
-        if (object.type == Type::way) {
-            const auto& line = line_of(object, moment);
-            return {{&object, line.before, {}}, {&object, line.after, {}}};
+    /// One version's geometry on the sides that are wanted.
+    Sides<Side> sides_of(const Object& object, Time moment, std::initializer_list<When> wanted) {
+        Sides<Side> sides;
+        for (const When when : wanted) {
+            sides[when].object = &object;
+            sides[when].member_ends.reserve(object.members.size());
+            if (object.type == Type::way) {
+                sides[when].points = line_of(object, moment)[when];
+            }
         }
         for (const Member& member : object.members) {
             const auto versions = member.type != Type::relation ? member_versions({member.type, member.id}, moment)
                                                                 : Sides<const Object*>{};
-            for (const When when : {When::before, When::after}) {
+            for (const When when : wanted) {
                 Side& side = sides[when];
                 if (member.type == Type::node) {
                     side.points.push_back(place_of(versions[when]));
@@ -247,15 +250,16 @@ private:
         if (existed || edit.last->visible()) {
             const Time moment = last_touch(object);
             add({!existed ? Action::create : (edit.last->visible() ? Action::modify : Action::remove), false,
-                 existed ? sides_of(*edit.before, moment).before : Side{},
-                 edit.last->visible() ? sides_of(*edit.last, moment).after : Side{edit.last, {}, {}}});
+                 existed ? sides_of(*edit.before, moment, {When::before}).before : Side{},
+                 edit.last->visible() ? sides_of(*edit.last, moment, {When::after}).after : Side{edit.last, {}, {}}});
         }
     }
 
     void add_reshaped(ObjectId object) {
         const Time moment = last_touch(object);
         const Object& version = *version_at(m_finder.versions(object), moment);
-        if (auto sides = sides_of(version, moment); version.visible() && sides.before.points != sides.after.points) {
+        auto sides = sides_of(version, moment, {When::before, When::after});
+        if (version.visible() && sides.before.points != sides.after.points) {
             add({Action::modify, true, std::move(sides.before), std::move(sides.after)});
         }
     }

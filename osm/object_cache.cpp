@@ -28,12 +28,14 @@ std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id i
     }
     lock.unlock();
 
-    auto entry = std::make_shared<Entry>(Entry{id, key, {}});
+    auto entry = std::make_shared<Entry>(Entry{id, key, {}, {}});
     size_t bytes = 0;
     if (last) {
         m_data.read_block(type, *last, entry->buffer);
         entry->first = std::min(id, entry->buffer.objects.front().id);
+        entry->ids.reserve(entry->buffer.objects.size());
         for (const Object& object : entry->buffer.objects) {
+            entry->ids.push_back(object.id);
             bytes += sizeof(Object) + object.payload_bytes();
         }
     }
@@ -60,9 +62,10 @@ const ObjectFinder::Entry& ObjectFinder::block_for(Type type, Id id) {
 }
 
 Versions ObjectFinder::versions(ObjectId object) {
-    const auto objects = block_of(object);
-    const auto first = std::ranges::lower_bound(objects, object.id, {}, &Object::id);
-    return {first, std::find_if(first, objects.end(), [&](const Object& other) { return other.id != object.id; })};
+    const Entry& block = block_for(object.type, object.id);
+    const auto first = std::ranges::lower_bound(block.ids, object.id);
+    const auto end = std::find_if(first, block.ids.end(), [&](Id other) { return other != object.id; });
+    return Versions(block.buffer.objects).subspan(first - block.ids.begin(), end - first);
 }
 
 void ObjectFinder::trim() {

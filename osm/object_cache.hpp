@@ -21,6 +21,7 @@ private:
         Id first = 0; ///< the lowest id known to belong here
         Id last = 0;
         ObjectBuffer buffer;
+        std::vector<Id> ids; ///< of its objects; searching these touches far less memory
     };
 
     /// The block that holds `id` if any does.

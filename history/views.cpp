@@ -15,22 +15,6 @@ std::optional<EntityState> state_at(const std::shared_ptr<const Timeline>& timel
     return state;
 }
 
-/// The steps that can be contributions. What happens to an entity while it does not match is not seen at all.
-std::vector<const Step*> settled_steps(const Timeline& timeline) {
-    std::vector<const Step*> settled;
-    settled.reserve(timeline.steps.size());
-    bool matched = false;
-    for (const Step& step : timeline.steps) {
-        if (std::exchange(matched, step.matches) || step.matches) {
-            if (!settled.empty() && timeline.is_absorbed(*settled.back(), step)) {
-                settled.pop_back();
-            }
-            settled.push_back(&step);
-        }
-    }
-    return settled;
-}
-
 } // namespace
 
 bool has_same_tags(const Object& one, const Object& other) {
@@ -77,20 +61,61 @@ std::optional<std::vector<const Zone*>> Viewer::borders_of(const Timeline& timel
     return borders;
 }
 
+std::span<const Time> Viewer::times_of(const Timeline& timeline, const Step& step) const {
+    const bool is_last = &step == &timeline.steps.back();
+    if (m_scope.times.empty()) {
+        return std::span(m_times).first(is_last ? 1 : 0);
+    }
+    const auto first = std::ranges::lower_bound(m_times, step.time);
+    return {first, is_last ? m_times.end() : std::lower_bound(first, m_times.end(), (&step + 1)->time)};
+}
+
+std::vector<const Step*> Viewer::edits_of(const Timeline& timeline) const {
+    std::vector<const Step*> steps{nullptr};
+    bool matched = false;
+    for (const Step& step : timeline.steps) {
+        // What happens to an entity while it does not match is not seen at all.
+        if (std::exchange(matched, step.matches) || step.matches) {
+            if (steps.size() > 1 && timeline.is_absorbed(*steps.back(), step)) {
+                steps.pop_back();
+            }
+            steps.push_back(&step);
+        }
+    }
+    const Time first = m_scope.times.empty() ? 0 : m_times.front();
+    const Time last = m_scope.times.empty() ? INT64_MAX : m_times.back();
+    steps.erase(std::partition_point(steps.begin() + 1, steps.end(), [&](const Step* s) { return s->time < last; }),
+                steps.end());
+    const auto is_earlier = [&](const Step* step) { return step->time < first || !timeline.is_edit(*step); };
+    steps.erase(steps.begin(), std::partition_point(steps.begin() + 1, steps.end(), is_earlier) - 1);
+    steps.resize(steps.size() > 1 ? steps.size() : 0);
+    return steps;
+}
+
+std::vector<const Step*> Viewer::steps_seen(const Timeline& timeline) const {
+    std::vector<const Step*> steps =
+        m_scope.view == View::contributions ? edits_of(timeline) : std::vector<const Step*>();
+    for (const Step& step : timeline.steps) {
+        if (m_scope.view == View::snapshots && !times_of(timeline, step).empty()) {
+            steps.push_back(&step);
+        }
+    }
+    std::erase_if(steps, [](const Step* step) { return step == nullptr || !step->is_present(); });
+    return steps;
+}
+
 void Viewer::read(const std::shared_ptr<const Timeline>& timeline, Callback<const EntitySnapshot&> emit) const {
     const auto borders = borders_of(*timeline);
-    const std::span<const Step> steps = timeline->steps;
-    const bool latest_only = m_scope.times.empty();
-    auto time = m_times.begin();
-    for (size_t i = latest_only ? steps.size() - 1 : 0; borders && i < steps.size(); ++i) {
-        time = latest_only ? time : std::lower_bound(time, m_times.end(), steps[i].time);
-        const auto end =
-            i + 1 < steps.size() ? std::lower_bound(time, m_times.end(), steps[i + 1].time) : m_times.end();
-        const auto verdict = time != end ? m_scope.filter.decide(timeline->versions[steps[i].version]) : false;
-        auto state = verdict != false ? state_at(timeline, &steps[i], *borders) : std::nullopt;
+    if (!borders) {
+        return;
+    }
+    for (const Step& step : timeline->steps) {
+        const auto times = times_of(*timeline, step);
+        const auto verdict = times.empty() ? false : m_scope.filter.decide(timeline->versions[step.version]);
+        auto state = verdict != false ? state_at(timeline, &step, *borders) : std::nullopt;
         if (state && (verdict || m_scope.filter.matches({state->entity(), state->unclipped()}))) {
-            for (EntitySnapshot snapshot{std::move(*state)}; time != end; ++time) {
-                snapshot.timestamp = *time;
+            for (EntitySnapshot snapshot{std::move(*state)}; const Time time : times) {
+                snapshot.timestamp = time;
                 emit(snapshot);
             }
             m_deadline.check();
@@ -113,23 +138,13 @@ bool Viewer::passes(const Contribution& contribution) const {
 
 void Viewer::read(const std::shared_ptr<const Timeline>& timeline, Callback<const Contribution&> emit) const {
     const auto borders = borders_of(*timeline);
-    if (!borders) {
-        return;
-    }
-    const auto steps = settled_steps(*timeline);
-    const Time last = m_scope.times.empty() ? INT64_MAX : m_times.back();
-    const Time first = m_scope.times.empty() ? 0 : m_times.front();
-    auto next = std::ranges::find_if(steps, [&](const Step* s) { return s->time >= first && timeline->is_edit(*s); });
-    if (next == steps.end() || (*next)->time >= last) {
-        return;
-    }
+    const auto steps = borders ? edits_of(*timeline) : std::vector<const Step*>();
     Contribution edit;
-    edit.after = state_at(timeline, next == steps.begin() ? nullptr : next[-1], *borders);
-    for (; next != steps.end() && (*next)->time < last; ++next) {
-        edit.before = std::exchange(edit.after, state_at(timeline, *next, *borders));
-        if (edit.before || edit.after) {
-            edit.version_after = &timeline->versions[(*next)->version];
-            edit.classify(**next);
+    for (size_t i = 0; i < steps.size(); ++i) {
+        edit.before = std::exchange(edit.after, state_at(timeline, steps[i], *borders));
+        if (i > 0 && (edit.before || edit.after)) {
+            edit.version_after = &timeline->versions[steps[i]->version];
+            edit.classify(*steps[i]);
             if (passes(edit)) {
                 emit(edit);
             }

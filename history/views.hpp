@@ -58,7 +58,14 @@ public:
     void read(const std::shared_ptr<const Timeline>& timeline, Callback<const EntitySnapshot&> emit) const;
     void read(const std::shared_ptr<const Timeline>& timeline, Callback<const Contribution&> emit) const;
 
+    /// The steps whose shapes an item may need.
+    std::vector<const Step*> steps_seen(const Timeline& timeline) const;
+
 private:
+    /// The steps that are contributions in the window, after the one that the first starts from, which may be null.
+    std::vector<const Step*> edits_of(const Timeline& timeline) const;
+    /// The times of the snapshots that show a step.
+    std::span<const Time> times_of(const Timeline& timeline, const Step& step) const;
     /// The areas that may cut the entity. Nothing if it is outside of one.
     std::optional<std::vector<const Zone*>> borders_of(const Timeline& timeline) const;
     bool passes(const Contribution& contribution) const;

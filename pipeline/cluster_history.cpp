@@ -22,20 +22,25 @@ public:
         return found->second;
     }
 
-    void add(const Object& read, const JsonView& document, const Filter& filter) {
+    void add(const Object& read, const JsonView& document, const Scope& scope) {
         const auto time = static_cast<uint32_t>(parse_time(text_of(document["validFrom"])).value());
-        if (document.HasMember("newVersion") || steps.empty()) {
+        if (document.HasMember("visible") || steps.empty()) {
             Object& version = add_version(read, document);
             version.time = time > known_from ? time : version.timestamp;
         }
         const Object& version = versions.back();
         Step step{time, document["edit"]["changeset"].GetUint(), document["edit"]["uid"].GetUint(),
-                  static_cast<uint32_t>(versions.size() - 1), version.visible() && filter.may_match(version)};
+                  static_cast<uint32_t>(versions.size() - 1), version.visible() && scope.filter.may_match(version)};
         if (const JsonView* course = member_of(document, "course")) {
-            step.course = std::stoull(course->GetString(), nullptr, 16);
             const JsonView& sides = document["bounds"];
-            box.extend(Location::from_degrees(sides["west"].GetDouble(), sides["south"].GetDouble()));
-            box.extend(Location::from_degrees(sides["east"].GetDouble(), sides["north"].GetDouble()));
+            const Box own{Location::from_degrees(sides["west"].GetDouble(), sides["south"].GetDouble()),
+                          Location::from_degrees(sides["east"].GetDouble(), sides["north"].GetDouble())};
+            // A state outside an area is as good as absent, and its shape need not be fetched.
+            if (std::ranges::all_of(scope.areas, [&](const Zone& area) { return area.box().intersects(own); })) {
+                step.course = std::stoull(course->GetString(), nullptr, 16);
+                box.extend(own.min);
+                box.extend(own.max);
+            }
         }
         steps.push_back(step);
     }
@@ -46,6 +51,12 @@ private:
     Object& add_version(const Object& read, const JsonView& document) {
         Object& version = m_buffer.add(read);
         version.state = document["visible"].GetBool() ? State::visible : State::deleted;
+        const JsonView& pairs = document["tagPairs"];
+        const auto tags = m_buffer.allocate<Tag>(pairs.Size());
+        std::transform(pairs.Begin(), pairs.End(), tags.begin(), [&](const JsonView& pair) {
+            return Tag{m_buffer.copy(text_of(pair[0])), m_buffer.copy(text_of(pair[1]))};
+        });
+        version.tags = tags;
         if (const JsonView* list = member_of(document, "nodes")) {
             const auto nodes = m_buffer.allocate<Id>(list->Size());
             std::transform(list->Begin(), list->End(), nodes.begin(), [](const JsonView& id) { return id.GetInt64(); });
@@ -66,23 +77,10 @@ private:
     ObjectBuffer m_buffer;
 };
 
-/// Whether a view may ask for the shape of a step.
-bool needs_shape(const Timeline& timeline, size_t index, const Scope& scope) {
-    const Step& step = timeline.steps[index];
-    const bool is_last = index + 1 == timeline.steps.size();
-    if (scope.view == View::contributions) {
-        return step.is_present() && (scope.times.empty() || step.time < scope.times.back());
-    }
-    const auto next = std::ranges::lower_bound(scope.times, step.time);
-    const bool is_seen = scope.times.empty()
-                             ? is_last
-                             : next != scope.times.end() && (is_last || *next < timeline.steps[index + 1].time);
-    return step.is_present() && is_seen;
-}
-
 /// Reads some entities: first all their states without shapes, then the shapes that are needed.
-std::map<ObjectId, std::shared_ptr<FetchedTimeline>>
-fetch_timelines(Cluster& cluster, const std::string& index, const Json& entities, const Scope& scope, Time known_from) {
+std::map<ObjectId, std::shared_ptr<FetchedTimeline>> fetch_timelines(Cluster& cluster, const std::string& index,
+                                                                     const Json& entities, const Scope& scope,
+                                                                     Coverage coverage) {
     std::map<ObjectId, std::shared_ptr<FetchedTimeline>> timelines;
     DocumentReader reader;
     const auto entity_of = [](const JsonView& document) {
@@ -97,8 +95,8 @@ fetch_timelines(Cluster& cluster, const std::string& index, const Json& entities
         feature.object.location = feature.object.type == Type::node ? feature.centroid : Location{};
         auto& timeline = timelines[feature.object.object_id()];
         timeline = timeline ? timeline : std::make_shared<FetchedTimeline>();
-        timeline->known_from = known_from;
-        timeline->add(feature.object, document, scope.filter);
+        timeline->known_from = coverage.from;
+        timeline->add(feature.object, document, scope);
         return true;
     });
 
@@ -118,13 +116,13 @@ fetch_timelines(Cluster& cluster, const std::string& index, const Json& entities
                 Measures{after["length"].GetDouble(), after["perimeter"].GetDouble(), after["area"].GetDouble()}};
         }
     };
+    const Viewer viewer(scope, coverage);
     for (const auto& [entity, timeline] : timelines) {
-        for (size_t i = 0; i < timeline->steps.size(); ++i) {
-            const Step& step = timeline->steps[i];
-            if (needs_shape(*timeline, i, scope) && entity.type == Type::node) {
-                timeline->shapes[step.time].shape.add(Part::point, {&timeline->versions[step.version].location, 1});
-            } else if (needs_shape(*timeline, i, scope)) {
-                wanted.push_back(history_document_id(entity, step.time));
+        for (const Step* step : viewer.steps_seen(*timeline)) {
+            if (entity.type == Type::node) {
+                timeline->shapes[step->time].shape.add(Part::point, {&timeline->versions[step->version].location, 1});
+            } else {
+                wanted.push_back(history_document_id(entity, step->time));
             }
             if (wanted.size() == hits_per_page) {
                 fetch_shapes();
@@ -205,7 +203,7 @@ void ClusterHistory::scan(const Scope& scope, const NewPartition& new_partition)
         const auto work = [&](Job& job) {
             job.partition = new_partition();
             for (const auto& [entity, timeline] :
-                 fetch_timelines(*m_cluster, m_index, job.entities, scope, m_coverage.from)) {
+                 fetch_timelines(*m_cluster, m_index, job.entities, scope, m_coverage)) {
                 job.partition->add(timeline);
             }
         };

@@ -3,6 +3,9 @@
 #include "geometry/area_rule.hpp"
 #include "history/views.hpp"
 
+#include "geometry/centroid.hpp"
+#include "geometry/geojson.hpp"
+#include "osm/properties.hpp"
 #include <unordered_map>
 
 namespace osmdex {
@@ -32,7 +35,13 @@ void write_side(std::string_view name, const EntityState& state, Text& out) {
     out << "},";
 }
 
-void write_members(const Object& version, Text& out) {
+/// The tags are pairs, since a server that filters a document's source reorders its objects.
+void write_content(const Object& version, Text& out) {
+    out << R"("visible":)" << (version.visible() ? "true" : "false") << R"(,"tagPairs":[)";
+    for (Separator comma; const Tag& tag : version.tags) {
+        out << comma << '[' << Quoted{tag.key} << ',' << Quoted{tag.value} << ']';
+    }
+    out << "],";
     if (!version.nodes.empty()) {
         out << fmt::format(R"("nodes":[{}],)", fmt::join(version.nodes, ","));
     }
@@ -115,17 +124,19 @@ void StateWriter::write(const std::shared_ptr<const Timeline>& timeline, size_t 
     edit.version_after = &version;
     edit.classify(step);
 
-    static const Shape no_shape;
-    m_writer.write(version, edit.after ? edit.after->geometry() : no_shape, out);
-    out.truncate(out.size() - 1);
-    out << R"(,"entity":)" << entity_number(version.object_id()) << R"(,"type":")" << name_of(version.type)
+    write_metadata(version, "", out << '{');
+    if (edit.after) {
+        const Shape& shape = edit.after->geometry();
+        write_geometry(shape, TypeNames::lower_case, out << R"("centroid":)" << centroid(shape) << R"(,"shape":)");
+        out << (shape.issue == Issue::none ? "," : fmt::format(R"(,"shapeIssue":"{}",)", name_of(shape.issue)));
+    }
+    out << R"("entity":)" << entity_number(version.object_id()) << R"(,"type":")" << name_of(version.type)
         << R"(","id":)" << version.id << R"(,"validFrom":")" << format_time(step.time) << "\",";
     if (index + 1 < timeline->steps.size()) {
         out << R"("validTo":")" << format_time(timeline->steps[index + 1].time) << "\",";
     }
     if (index == 0 || timeline->steps[index - 1].version != step.version) {
-        out << R"("newVersion":true,"visible":)" << (version.visible() ? "true," : "false,");
-        write_members(version, out);
+        write_content(version, out);
     }
     if (edit.before) {
         write_side("before", *edit.before, out);

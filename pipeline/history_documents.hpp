@@ -2,7 +2,6 @@
 
 #include "base/json.hpp"
 #include "history/entity_state.hpp"
-#include "mapping/document.hpp"
 
 namespace osmdex {
 
@@ -37,9 +36,6 @@ public:
     void write(const std::shared_ptr<const Timeline>& timeline, size_t index, const StateRole& role, Text& out);
 
 private:
-    static inline const TagFields no_fields;
-
-    DocumentWriter m_writer{no_fields, Metadata::include};
     /// The last state that ended a contribution, which the next one usually starts from.
     std::optional<EntityState> m_settled;
     const Step* m_settled_step = nullptr;

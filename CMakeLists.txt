@@ -18,7 +18,8 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     add_compile_options(-march=x86-64-v2)
     # Clearing a small struct with `rep stos`, as GCC likes to, is several times slower than plain stores.
-    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign>)
+    add_compile_options(
+        $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign>)
 endif()
 
 include(cmake/Dependencies.cmake)
@@ -58,6 +59,9 @@ target_link_libraries(osmdex_library INTERFACE osmdex_pipeline osmdex_changesets
 
 add_executable(osmdex $<TARGET_OBJECTS:osmdex_src>)
 target_link_libraries(osmdex PRIVATE osmdex::osmdex PkgConfig::httplib)
+
+add_executable(osmdex_tile EXCLUDE_FROM_ALL bench/tile.cpp)
+target_link_libraries(osmdex_tile PRIVATE fmt::fmt Threads::Threads ZLIB::ZLIB)
 
 if(OSMDEX_BUILD_TESTS)
     enable_testing()

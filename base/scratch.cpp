@@ -27,7 +27,7 @@ void Scratch::read(uint64_t offset, char* target, size_t size) const {
 
 std::string_view Scratch::map() {
     if (!m_file) {
-        m_tail.reserve(sizeof(m_tail)); // off the string's inner buffer, which would move with it
+        m_tail.reserve(sizeof(std::string)); // off the string's inner buffer, which would move with it
         return m_tail;
     }
     if (!m_mapping) {

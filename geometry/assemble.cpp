@@ -149,9 +149,10 @@ bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
 
 /// With part of the boundary gone, a ring may be the hole of a shell that is not there. Only its role can tell.
 void open_stray_holes(JoinedChains& joined) {
-    const auto flat = std::ranges::stable_partition(joined.rings, [](const Chain& c) { return c.points.size() >= 4; });
-    std::ranges::move(flat, std::back_inserter(joined.open));
-    joined.rings.erase(flat.begin(), flat.end());
+    const auto flat = std::stable_partition(joined.rings.begin(), joined.rings.end(),
+                                            [](const Chain& c) { return c.points.size() >= 4; });
+    std::move(flat, joined.rings.end(), std::back_inserter(joined.open));
+    joined.rings.erase(flat, joined.rings.end());
 
     const auto enclosing = enclosing_rings(joined.rings);
     std::vector<Chain> kept;

@@ -145,7 +145,7 @@ private:
             unfinished.append(action.substr(0, line_end)).append(*outline).append("\n");
             const std::scoped_lock lock(m_loader.m_mutex);
             if (m_loader.m_listener.outlined) {
-                m_loader.m_listener.outlined(rejection(action, reason), document);
+                m_loader.m_listener.outlined(rejection(action, reason));
             }
         }
         return outline.has_value();
@@ -216,12 +216,25 @@ void BulkLoader::enqueue() {
     if (m_filling.body.empty()) {
         return;
     }
-    m_requests.submit([this, request = m_filling]() mutable {
+    const uint64_t start = std::exchange(m_queued_bytes, m_queued_bytes + m_filling.body.size());
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_unsettled.insert(start);
+    }
+    m_requests.submit([this, start, request = m_filling]() mutable {
         Delivery(*this, request.target).deliver(std::move(request.body));
         const std::scoped_lock lock(m_mutex);
         m_request_bytes = std::min(m_options.request_bytes, m_request_bytes + m_request_bytes / 8);
+        if (!m_requests.closing()) { // else the delivery may have given up
+            m_unsettled.erase(start);
+        }
     });
     m_filling.body.clear();
+}
+
+uint64_t BulkLoader::settled_bytes() {
+    const std::scoped_lock lock(m_mutex);
+    return m_unsettled.empty() ? m_queued_bytes : *m_unsettled.begin();
 }
 
 void BulkLoader::flush() {

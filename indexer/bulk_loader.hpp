@@ -2,6 +2,7 @@
 
 #include "base/work_queue.hpp"
 #include "indexer/cluster.hpp"
+#include <set>
 
 namespace osmdex {
 
@@ -24,8 +25,8 @@ public:
     /// Called from one thread at a time. What they throw ends the load.
     struct Listener {
         std::function<void(const Rejection&)> rejected;
-        /// Gets the rejection that was mended, and the document before that.
-        std::function<void(const Rejection&, std::string_view)> outlined = {};
+        /// Gets the rejection that was mended.
+        std::function<void(const Rejection&)> outlined = {};
     };
 
     BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener);
@@ -36,6 +37,8 @@ public:
 
     /// Waits until the server has answered for everything.
     void flush();
+    /// How many of the bytes added, from the first on, the server has answered for.
+    uint64_t settled_bytes();
 
 private:
     struct Request {
@@ -53,6 +56,8 @@ private:
     std::atomic<size_t> m_request_bytes; ///< shrinks when the server asks for less, and grows back
 
     std::mutex m_mutex;
+    uint64_t m_queued_bytes = 0;
+    std::set<uint64_t> m_unsettled; ///< where each open request starts
     WorkQueue m_requests;
 
     class Delivery;

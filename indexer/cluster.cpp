@@ -72,7 +72,7 @@ std::vector<size_t> Cluster::servers_in_order() {
     std::iota(order.begin(), order.end(), 0);
     std::rotate(order.begin(), order.begin() + static_cast<ptrdiff_t>(m_turn++ % order.size()), order.end());
     const auto moment = std::chrono::steady_clock::now();
-    std::ranges::stable_partition(order, [&](size_t server) { return m_avoid_until[server] <= moment; });
+    std::stable_partition(order.begin(), order.end(), [&](size_t server) { return m_avoid_until[server] <= moment; });
     return order;
 }
 

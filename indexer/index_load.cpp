@@ -35,20 +35,65 @@ IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& opti
     if (!dead.empty()) {
         entries = list_indices(m_cluster, m_names);
     }
+    if (m_options.resume) {
+        adopt(entries);
+    }
     for (const IndexEntry& entry : entries) {
         m_name_in_use = m_name_in_use || entry.aliases.contains(m_names.name());
-        if (dead.contains(entry.name) && is_unused(entry)) {
+        if (dead.contains(entry.name) && is_unused(entry) && entry.load != m_id) {
             log::info("removing {}, which an unfinished import left behind", entry.name);
             m_cluster.call({"DELETE", "/" + entry.name, {{"ignore_unavailable", "true"}}}, "delete " + entry.name);
         }
     }
     check_name(entries);
-    m_renewer = std::jthread([this](const std::stop_token& stop) { renew_leases(stop); });
+    write_marks(m_bodies.size(), new_lease());
+    m_renewer = std::jthread([this](const std::stop_token& stop) { keep_marking(stop); });
+}
+
+void IndexLoad::adopt(const std::vector<IndexEntry>& entries) {
+    const auto delivered = [&](const IndexEntry& entry) {
+        return is_unused(entry) ? entry.meta["osmdex"].value("delivered", uint64_t{0}) : 0;
+    };
+    const auto furthest = std::ranges::max_element(entries, {}, delivered);
+    if (furthest == entries.end() || delivered(*furthest) == 0) {
+        return log::info("no interrupted import of \"{}\" had got anywhere, so this one starts afresh", m_names.name());
+    }
+    if (lease_is_live(furthest->lease)) {
+        fail("the import into {} may still be running; if it died on another host, that shows within {}",
+             furthest->name, format_duration(10 * lease_renewal));
+    }
+    m_id = furthest->load;
+    m_fingerprint = furthest->meta["osmdex"].value("fingerprint", "");
+    m_delivered = delivered(*furthest);
+    m_has_progress = m_is_kept = true;
+    for (const IndexEntry& entry : entries) {
+        if (entry.load == m_id) {
+            m_bodies[std::string(m_names.part_of(entry.name))]["mappings"]["_meta"] = entry.meta;
+        }
+    }
+}
+
+uint64_t IndexLoad::begin(const std::string& fingerprint) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_has_progress && fingerprint != m_fingerprint) {
+        fail("the interrupted import of \"{}\" had other files or options, or another version of osmdex; give the "
+             "same, or "
+             "leave out --resume to start afresh",
+             m_names.name());
+    }
+    m_fingerprint = fingerprint;
+    m_is_kept = false;
+    return m_delivered;
 }
 
 IndexLoad::~IndexLoad() {
     m_renewer = {};
     if (m_may_be_published) {
+        return;
+    }
+    if (m_is_kept) {
+        write_marks(m_bodies.size(), Json::object());
+        log::info("the unfinished indices are kept: --resume continues, and an import without it removes them");
         return;
     }
     try {
@@ -98,9 +143,13 @@ void IndexLoad::check_size(uint64_t documents) {
     }
 }
 
-Json IndexLoad::mark(std::string_view part) const {
+Json IndexLoad::mark(std::string_view part, const Json& lease) const {
     Json meta = m_bodies.find(part)->second["mappings"].value("_meta", Json::object());
-    meta["osmdex"] = {{"index", m_names.index(part, m_id)}, {"load", m_id}, {"lease", new_lease()}};
+    meta["osmdex"] = {{"index", m_names.index(part, m_id)},
+                      {"load", m_id},
+                      {"lease", lease},
+                      {"fingerprint", m_fingerprint},
+                      {"delivered", m_delivered.load()}};
     return meta;
 }
 
@@ -108,8 +157,8 @@ void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes
     constexpr uint64_t bytes_per_shard = uint64_t{30} << 30U;
     {
         const std::scoped_lock lock(m_mutex);
-        m_bodies.emplace(part, body);
-        body["mappings"]["_meta"] = mark(part);
+        m_bodies.insert_or_assign(std::string(part), body);
+        body["mappings"]["_meta"] = mark(part, new_lease());
     }
     Json& settings = body["settings"];
     settings["index.number_of_shards"] =
@@ -125,26 +174,42 @@ void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes
 
     const std::string index = m_names.index(part, m_id);
     const HttpReply reply = m_cluster.send({.method = "PUT", .path = "/" + index, .body = body.dump()});
-    // The name is new, so if it exists, an earlier try made it and only the reply was lost.
+    // If it exists, the load is resumed, or an earlier try made it and only the reply was lost.
     if (!reply.ok() && reply.body.find("resource_already_exists_exception") == std::string::npos) {
         fail("cannot create the index {} at {}: {}", index, m_cluster.name(), reason_of(reply));
     }
 }
 
-void IndexLoad::renew_leases(const std::stop_token& stop) {
+void IndexLoad::write_marks(size_t count, const Json& lease) {
+    try {
+        for (auto part = m_bodies.begin(); count-- > 0 && part != m_bodies.end(); ++part) {
+            const Json meta = mark(part->first, lease);
+            const HttpReply reply = m_cluster.send_once({.method = "PUT",
+                                                         .path = "/" + m_names.index(part->first, m_id) + "/_mapping",
+                                                         .body = Json{{"_meta", meta}}.dump(),
+                                                         .is_cleanup = true});
+            m_has_progress = m_has_progress || (reply.ok() && meta["osmdex"]["delivered"] != 0);
+        }
+    } catch (const std::exception& error) {
+        log::debug("could not renew the lease: {}", error.what());
+    }
+}
+
+void IndexLoad::keep_marking(const std::stop_token& stop) {
+    using Clock = std::chrono::steady_clock;
     std::condition_variable_any sleeper;
     std::unique_lock lock(m_mutex);
-    while (!sleeper.wait_for(lock, stop, lease_renewal, [&] { return stop.stop_requested(); })) {
-        try {
-            for (const auto& [part, body] : m_bodies) {
-                m_cluster.send_once({.method = "PUT",
-                                     .path = "/" + m_names.index(part, m_id) + "/_mapping",
-                                     .body = Json{{"_meta", mark(part)}}.dump(),
-                                     .is_cleanup = true});
-            }
-        } catch (const std::exception& error) {
-            log::debug("could not renew the lease: {}", error.what());
-        }
+    const auto start = Clock::now();
+    // Each mark changes the cluster's state, so they thin out: an interruption loses about a hundredth of the work.
+    const auto pause = [&] {
+        return std::clamp<Clock::duration>((Clock::now() - start) / 100, std::chrono::seconds(2), lease_renewal / 2);
+    };
+    uint64_t noted = m_delivered;
+    for (auto renewed = start; !sleeper.wait_for(lock, stop, pause(), [&] { return stop.stop_requested(); });) {
+        const bool is_due = Clock::now() - renewed >= lease_renewal;
+        const bool has_moved = std::exchange(noted, m_delivered) != m_delivered;
+        write_marks(is_due ? m_bodies.size() : (has_moved ? 1 : 0), new_lease());
+        renewed = is_due ? Clock::now() : renewed;
     }
 }
 
@@ -195,6 +260,7 @@ Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
 
 void IndexLoad::publish() {
     const auto entries = list_indices(m_cluster, m_names);
+    m_renewer = {};
     check_name(entries);
     const std::string actions = switch_actions(entries).dump();
     // Until the outcome is known, these indices may be the only ones, and must not be removed.

@@ -9,6 +9,7 @@ namespace osmdex {
 struct LoadOptions {
     bool replace = false; ///< may take over a name that is in use
     bool force = false;   ///< even with under half its documents
+    bool resume = false;  ///< takes over the indices of an interrupted load
     std::optional<int> shards;
     std::optional<int> replicas;
 };
@@ -18,7 +19,7 @@ class IndexLoad {
 public:
     /// Checks that the name may be taken, and removes what dead loads of it left behind.
     IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& options);
-    /// Removes the indices unless they were published.
+    /// Removes the indices unless they were published or are kept.
     ~IndexLoad();
 
     const std::string& id() const { return m_id; }
@@ -28,6 +29,14 @@ public:
 
     /// Throws if the name serves over twice as many documents, unless that is forced.
     void check_size(uint64_t documents);
+
+    /// `fingerprint` stands for all the bulk actions that will follow. Returns how many of their bytes an interrupted
+    /// load has delivered. Throws if that load had another fingerprint.
+    uint64_t begin(const std::string& fingerprint);
+    /// The indices are told this every few seconds.
+    void note_delivered(uint64_t bytes) { m_delivered = bytes; }
+    /// Leaves the indices for a later load to resume, if they have been told of any progress.
+    void keep_for_resume() { m_is_kept = m_has_progress.load(); }
 
     /// `expected_bytes` of documents set the number of shards, unless the options or the body do.
     void create(std::string_view part, Json body, uint64_t expected_bytes);
@@ -44,8 +53,11 @@ private:
     bool serves(const IndexEntry& entry) const;
     void check_name(const std::vector<IndexEntry>& entries) const;
     Json switch_actions(const std::vector<IndexEntry>& entries) const;
-    Json mark(std::string_view part) const;
-    void renew_leases(const std::stop_token& stop);
+    void adopt(const std::vector<IndexEntry>& entries);
+    Json mark(std::string_view part, const Json& lease) const;
+    /// Failures are only logged.
+    void write_marks(size_t count, const Json& lease);
+    void keep_marking(const std::stop_token& stop);
 
     Cluster& m_cluster;
     IndexNames m_names;
@@ -56,6 +68,10 @@ private:
 
     std::mutex m_mutex;
     std::map<std::string, Json, std::less<>> m_bodies; ///< of the parts that may exist, as the user wants them
+    std::string m_fingerprint;
+    std::atomic<uint64_t> m_delivered = 0;
+    std::atomic<bool> m_has_progress = false;
+    bool m_is_kept = false;
     std::jthread m_renewer;
 };
 

@@ -74,8 +74,18 @@ std::vector<InputFile> InputFile::open_all(const std::vector<std::string>& sourc
     return inputs;
 }
 
+void check_expansion(uint64_t packed, uint64_t unpacked) {
+    // Real files reach about 30 times, as history XML in bzip2.
+    constexpr uint64_t most_times = 100;
+    constexpr uint64_t always_allowed = uint64_t{64} << 20U;
+    if (unpacked > always_allowed + most_times * packed) {
+        fail("it unpacks to over the limit of {} times its size, as no real OSM data does", most_times);
+    }
+}
+
 struct ByteStream::State {
     uint64_t offset = 0;
+    uint64_t unpacked = 0;
     std::string_view compression;
     boost::iostreams::filtering_istreambuf stream;
     std::string piece = std::string(piece_size, '\0');
@@ -98,7 +108,9 @@ ByteStream::~ByteStream() = default;
 
 std::string_view ByteStream::next() {
     try {
-        return {m_state->piece.data(), static_cast<size_t>(m_state->stream.sgetn(m_state->piece.data(), piece_size))};
+        const auto size = static_cast<size_t>(m_state->stream.sgetn(m_state->piece.data(), piece_size));
+        check_expansion(m_state->offset, m_state->unpacked += size);
+        return {m_state->piece.data(), size};
     } catch (const std::ios_base::failure&) {
         fail("its {} data is truncated or damaged", m_state->compression == "gz" ? "gzip" : "bzip2");
     }

@@ -74,6 +74,16 @@ void check_limits(const Object& object) {
     }
 }
 
+void imply_node(Id id, Location place, ObjectBuffer& target) {
+    if (place.known()) {
+        Object& node = target.objects.emplace_back();
+        node.id = id;
+        node.state = State::implied;
+        node.location = place;
+        check_limits(node);
+    }
+}
+
 std::unique_ptr<OsmReader> OsmReader::open(const InputFile& input) {
     auto reader = open_by_content(input.file);
     // XML and OPL have no mark for a history file, nor OPL for a change file.

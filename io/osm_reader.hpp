@@ -31,6 +31,9 @@ inline constexpr size_t source_bytes = size_t{64} << 20U; ///< the XML or OPL th
 /// Throws if the object is past a limit.
 void check_limits(const Object& object);
 
+/// Adds a node that is known only from the place that its way gives, if it gives one.
+void imply_node(Id id, Location place, ObjectBuffer& target);
+
 /// Reads one OSM file, in the order of the file. Errors do not name it; callers add that with `naming_file`.
 class OsmReader {
 public:

@@ -1,21 +1,17 @@
-// The formats that libosmium parses: PBF, o5m and OPL.
+// The formats that libosmium parses: o5m and OPL.
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "base/units.hpp"
 #include "io/osm_reader.hpp"
 
-#include <libdeflate.h>
 #include <osmium/io/bzip2_compression.hpp>
-#include <osmium/io/detail/pbf_decoder.hpp>
 #include <osmium/io/gzip_compression.hpp>
 #include <osmium/io/o5m_input.hpp>
 #include <osmium/opl.hpp>
 
 namespace osmdex {
 namespace {
-
-namespace pbf = osmium::io::detail;
 
 Location location_from(osmium::Location location) {
     return location.valid() ? Location{location.x(), location.y()} : Location{};
@@ -73,13 +69,7 @@ private:
 
     void add_locations_on(const osmium::Way& way) {
         for (const osmium::NodeRef& node : way.nodes()) {
-            if (node.location().valid()) {
-                Object& implied = m_target.objects.emplace_back();
-                implied.id = node.ref();
-                implied.state = State::implied;
-                implied.location = location_from(node.location());
-                check_limits(implied);
-            }
+            imply_node(node.ref(), location_from(node.location()), m_target);
         }
     }
 
@@ -92,102 +82,6 @@ private:
 
     ObjectBuffer& m_target;
     std::string_view m_user;
-};
-
-/// Hands out a PBF file's blobs still packed, so that they are unpacked and parsed on all cores.
-class PbfReader : public OsmReader {
-public:
-    explicit PbfReader(const File& file) : m_file(file), m_size(file.size()) {
-        const osmium::io::Header read = pbf::decode_header(next_blob());
-        header.content =
-            read.has_multiple_object_versions() ? FileHeader::Content::history : FileHeader::Content::snapshot;
-        header.feed_url = read.get("osmosis_replication_base_url");
-        header.sequence = parse_number<int64_t>(read.get("osmosis_replication_sequence_number"));
-        header.timestamp = parse_time(read.get("osmosis_replication_timestamp"));
-    }
-
-    Piece next() override {
-        if (m_offset == m_size) {
-            return nullptr;
-        }
-        return [start = m_offset, blob = next_blob()](ObjectBuffer& target) {
-            try {
-                std::string unpacked;
-                const auto block = unpack(blob, unpacked);
-                refuse_zero_bytes(block);
-                auto buffer =
-                    pbf::PBFPrimitiveBlockDecoder(block, osmium::osm_entity_bits::nwr, osmium::io::read_meta::yes)();
-                Converter(target).add_all(buffer);
-            } catch (const Error&) {
-                throw;
-            } catch (const std::exception& error) {
-                fail("the PBF block at byte {} is damaged: {}", start, error.what());
-            }
-        };
-    }
-
-    uint64_t offset() const override { return m_offset; }
-
-private:
-    std::string take(uint64_t size, uint64_t limit) {
-        if (size > limit) {
-            fail("the PBF data is damaged at byte {}", m_offset);
-        }
-        if (size > m_size - m_offset) {
-            fail("the PBF data is truncated at byte {}", m_size);
-        }
-        std::string bytes(size, '\0');
-        m_file.read_at(std::exchange(m_offset, m_offset + size), bytes.data(), size);
-        return bytes;
-    }
-
-    std::string next_blob() {
-        uint64_t header_size = 0;
-        for (const char byte : take(4, 4)) {
-            header_size = header_size << 8U | static_cast<unsigned char>(byte);
-        }
-        const std::string blob_header = take(header_size, pbf::max_blob_header_size);
-        protozero::pbf_message<pbf::FileFormat::BlobHeader> message(blob_header);
-        const bool sized =
-            message.next(pbf::FileFormat::BlobHeader::required_int32_datasize, protozero::pbf_wire_type::varint);
-        return take(sized ? message.get_uint64() : UINT64_MAX, pbf::max_uncompressed_blob_size);
-    }
-
-    /// libosmium's way, but with libdeflate for zlib data: unpacking is half the work, and it is three times as fast.
-    static protozero::data_view unpack(const std::string& blob, std::string& unpacked) {
-        using Field = pbf::FileFormat::Blob;
-        protozero::pbf_message<Field> size_field(blob);
-        protozero::pbf_message<Field> data_field(blob);
-        if (!size_field.next(Field::optional_int32_raw_size, protozero::pbf_wire_type::varint) ||
-            !data_field.next(Field::optional_bytes_zlib_data, protozero::pbf_wire_type::length_delimited)) {
-            return pbf::decode_blob(blob, unpacked);
-        }
-        thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-            libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-        unpacked.resize(std::min(size_field.get_uint64(), pbf::max_uncompressed_blob_size));
-        const auto packed = data_field.get_view();
-        if (libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), unpacked.data(), unpacked.size(),
-                                       nullptr) != LIBDEFLATE_SUCCESS) {
-            throw std::runtime_error("it cannot be unpacked");
-        }
-        return {unpacked.data(), unpacked.size()};
-    }
-
-    /// libosmium ends each string with a zero byte, and would lose its place among them.
-    static void refuse_zero_bytes(protozero::data_view block) {
-        for (protozero::pbf_reader fields(block); fields.next(1, protozero::pbf_wire_type::length_delimited);) {
-            for (auto strings = fields.get_message(); strings.next(1, protozero::pbf_wire_type::length_delimited);) {
-                const auto text = strings.get_view();
-                if (std::memchr(text.data(), 0, text.size()) != nullptr) {
-                    throw std::runtime_error("a string holds a zero byte");
-                }
-            }
-        }
-    }
-
-    const File& m_file;
-    uint64_t m_size;
-    uint64_t m_offset = 0;
 };
 
 class O5mReader : public OsmReader {
@@ -272,10 +166,6 @@ private:
 };
 
 } // namespace
-
-std::unique_ptr<OsmReader> open_pbf(const File& file) {
-    return std::make_unique<PbfReader>(file);
-}
 
 std::unique_ptr<OsmReader> open_o5m(const File& file, std::string_view compression) {
     // libosmium takes a file that was cut between two objects for a whole one.

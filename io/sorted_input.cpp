@@ -3,7 +3,11 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 
+#include "base/algorithms.hpp"
+#include "base/memory.hpp"
+#include "base/strings.hpp"
 #include <numeric>
+#include <queue>
 
 namespace osmdex {
 namespace {
@@ -100,7 +104,7 @@ SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progres
         naming_file(input.name, [&] { read_file(input, progress); });
     }
     for (const Type type : all_types) {
-        merge_overlaps(type, progress);
+        m_entries[type] = merge(type, std::move(m_entries[type]), progress);
     }
     if (m_duplicates > 0) {
         log::info("skipped {} repeated or older copies of objects; the newest version of each is kept", m_duplicates);
@@ -128,7 +132,11 @@ void SortedInput::read_file(const InputFile& input, Progress& progress) {
         job.pack(is_history);
     };
     run_pipeline<Job>(read, work, [&](Job& job) {
-        keep(job);
+        for (const Block& block : std::exchange(job.blocks, {})) {
+            m_entries[block.type].push_back(keep(block));
+            m_checksum = m_checksum * 31 + StringHash{}(block.bytes);
+        }
+        note_counts(job);
         progress.advance(job.bytes);
     });
 
@@ -148,38 +156,66 @@ void SortedInput::read_file(const InputFile& input, Progress& progress) {
     m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
 }
 
-void SortedInput::keep(Packer& packer) {
-    for (const Block& block : packer.blocks) {
-        m_entries[block.type].push_back({block.first, block.last, m_bytes.append(block.bytes),
-                                         static_cast<uint32_t>(block.bytes.size()), block.versions});
-    }
-    packer.blocks.clear();
+SortedInput::Entry SortedInput::keep(const Block& block) {
+    const uint64_t offset = m_bytes.append(block.bytes);
+    return {block.first, block.last, offset, offset, static_cast<uint32_t>(block.bytes.size()), block.versions};
+}
+
+void SortedInput::note_counts(Packer& packer) {
     m_duplicates += std::exchange(packer.duplicates, 0);
     m_newest_edit = std::max(m_newest_edit, packer.newest_edit);
 }
 
+// One merge holds all the blocks that reach over an id. Where those are too many, parts of the input go first.
+std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry> entries, Progress& progress) {
+    constexpr uint64_t bytes_per_open_block = 512'000;
+    const size_t most_open = std::max<size_t>(8, memory_budget() / 2 / (2 * thread_count() + 2) / bytes_per_open_block);
+    std::ranges::sort(entries, {}, &Entry::first);
+    size_t depth = 0;
+    for (std::priority_queue<Id, std::vector<Id>, std::greater<>> ends; const Entry& entry : entries) {
+        for (ends.push(entry.last); ends.top() < entry.first;) {
+            ends.pop();
+        }
+        depth = std::max(depth, ends.size());
+    }
+    if (depth > most_open) {
+        std::ranges::sort(entries, {}, &Entry::order);
+        const size_t parts = std::min(most_open, 2 * (depth / most_open + 1));
+        std::vector<Entry> merged;
+        for (size_t part = 0; part < parts; ++part) {
+            const auto at = [&](size_t i) {
+                return entries.begin() + static_cast<ptrdiff_t>(entries.size() * i / parts);
+            };
+            for (Entry entry : merge(type, {at(part), at(part + 1)}, progress)) {
+                entry.order = at(part)->order;
+                merged.push_back(entry);
+            }
+        }
+        entries = std::move(merged);
+        std::ranges::sort(entries, {}, &Entry::first);
+    }
+    return depth > 1 ? merge_once(type, std::move(entries), progress) : entries;
+}
+
 // Each block is sorted in itself. Where blocks overlap, the ids are cut into ranges, and each range is packed anew
 // from the blocks that reach into it. A sorted file has no overlaps and costs nothing here.
-void SortedInput::merge_overlaps(Type type, Progress& progress) {
+std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<Entry> entries, Progress& progress) {
     struct Job : Packer {
         Id from = 0;
         Id before = 0;
         std::vector<std::pair<uint64_t, std::string>> sources;
     };
-    std::vector<Entry> entries = std::exchange(m_entries[type], {});
-    std::ranges::sort(entries, {}, &Entry::first);
+    std::vector<Entry> apart;
     std::vector<Entry> tangled;
     for (size_t i = 0, start = 0, reach = 0; i < entries.size(); ++i) {
         reach = entries[i].last > entries[reach].last ? i : reach;
         if (i + 1 == entries.size() || entries[i + 1].first > entries[reach].last) {
-            auto& target = start == i ? m_entries[type] : tangled;
+            auto& target = start == i ? apart : tangled;
             std::copy(&entries[start], &entries[i] + 1, std::back_inserter(target));
             start = i + 1;
         }
     }
-    if (tangled.empty()) {
-        return;
-    }
+
     progress.begin(fmt::format("sorting {}s", name_of(type)));
     std::mutex scratch_in_use;
     std::vector<Entry> open;
@@ -200,14 +236,14 @@ void SortedInput::merge_overlaps(Type type, Progress& progress) {
         job.before = next < tangled.size() ? tangled[next].first : std::numeric_limits<Id>::max();
         const std::scoped_lock lock(scratch_in_use);
         for (const Entry& entry : open) {
-            job.sources.emplace_back(entry.offset, bytes_of(entry));
+            job.sources.emplace_back(entry.order, bytes_of(entry));
         }
         return true;
     };
     const auto work = [&](Job& job) {
         std::ranges::sort(job.sources);
         auto& objects = job.buffer.objects;
-        for (const auto& [offset, bytes] : std::exchange(job.sources, {})) {
+        for (const auto& [order, bytes] : std::exchange(job.sources, {})) {
             const auto known = static_cast<ptrdiff_t>(objects.size());
             decode_block(type, bytes, job.buffer);
             const auto outside = [&](const Object& object) { return object.id < job.from || object.id >= job.before; };
@@ -218,9 +254,13 @@ void SortedInput::merge_overlaps(Type type, Progress& progress) {
     };
     run_pipeline<Job>(read, work, [&](Job& job) {
         const std::scoped_lock lock(scratch_in_use);
-        keep(job);
+        for (const Block& block : std::exchange(job.blocks, {})) {
+            apart.push_back(keep(block));
+        }
+        note_counts(job);
     });
-    std::ranges::sort(m_entries[type], {}, &Entry::first);
+    std::ranges::sort(apart, {}, &Entry::first);
+    return apart;
 }
 
 std::string SortedInput::bytes_of(const Entry& entry) const {

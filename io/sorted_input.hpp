@@ -24,6 +24,8 @@ public:
     /// What the files say about themselves, as far as they agree. Its timestamp is the earliest.
     const FileHeader& header() const { return m_header; }
 
+    /// The same for the same objects in the same order.
+    uint64_t checksum() const { return m_checksum; }
     /// The time of the newest edit; 0 if there are no timestamps.
     Time newest_edit() const { return m_newest_edit; }
 
@@ -31,7 +33,8 @@ private:
     struct Entry {
         Id first;
         Id last;
-        uint64_t offset; ///< which also gives the order of the input
+        uint64_t offset;
+        uint64_t order; ///< in the input
         uint32_t size;
         uint32_t versions;
     };
@@ -40,8 +43,11 @@ private:
     struct Packer;
 
     void read_file(const InputFile& input, Progress& progress);
-    void merge_overlaps(Type type, Progress& progress);
-    void keep(Packer& packer);
+    /// Both return blocks that are sorted and apart.
+    std::vector<Entry> merge(Type type, std::vector<Entry> entries, Progress& progress);
+    std::vector<Entry> merge_once(Type type, std::vector<Entry> entries, Progress& progress);
+    Entry keep(const Block& block);
+    void note_counts(Packer& packer);
     std::string bytes_of(const Entry& entry) const;
 
     Scratch m_bytes;
@@ -51,6 +57,7 @@ private:
     bool m_keep_history = false;
     Time m_newest_edit = 0;
     uint64_t m_duplicates = 0;
+    uint64_t m_checksum = 0;
 };
 
 } // namespace osmdex

@@ -70,10 +70,11 @@ void write_bounds(const std::optional<EntityState>& before, const std::optional<
 
 } // namespace
 
-Json history_index_body() {
+Json history_index_body(Coverage coverage) {
     Json body = Json::parse(history_mapping_json);
     Json& fields = body["mappings"]["properties"];
     fields["before"] = fields["after"];
+    body["mappings"]["_meta"]["coverage"] = {{"from", coverage.from}, {"until", coverage.until}};
     return body;
 }
 

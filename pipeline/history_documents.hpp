@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "history/entity_state.hpp"
+#include "history/times.hpp"
 
 namespace osmdex {
 
@@ -9,7 +10,7 @@ namespace osmdex {
 inline constexpr auto history_part = "history";
 
 /// The body of the request that creates the history index.
-Json history_index_body();
+Json history_index_body(Coverage coverage);
 
 /// One number that sorts as the types and ids do. The index is sorted by it.
 constexpr int64_t entity_number(ObjectId entity) {

@@ -22,15 +22,9 @@ struct StateActions {
 
 } // namespace
 
-uint64_t fill_history(const Dataset& data, Coverage coverage, IndexLoad& load, const BulkOptions& bulk,
-                      Progress& progress) {
-    constexpr uint64_t index_bytes_per_version = 250; // measured on real files and rounded up
-    Json body = history_index_body();
-    body["mappings"]["_meta"]["coverage"] = {{"from", coverage.from}, {"until", coverage.until}};
-    load.create(history_part, body, data.total_versions() * index_bytes_per_version);
-
+uint64_t encode_history(const Dataset& data, Coverage coverage, const std::function<void(std::string_view)>& sink,
+                        Progress& progress) {
     progress.begin("indexing the history");
-    BulkLoader loader(load.cluster(), bulk, failing_listener());
     uint64_t total = 0;
     std::make_shared<LocalHistory>(data, coverage)->scan({.view = View::contributions}, [&] {
         const auto job = std::make_shared<StateActions>();
@@ -45,14 +39,13 @@ uint64_t fill_history(const Dataset& data, Coverage coverage, IndexLoad& load, c
             }
         };
         const auto finish = [&, job] {
-            job->actions.read([&](std::string_view text) { loader.add(load.write_alias(history_part), text); });
+            job->actions.read(sink);
             total += job->count;
             progress.advance(job->count);
         };
         return Partition{add, finish};
     });
-    loader.flush();
-    load.verify({{history_part, total}});
+
     return total;
 }
 

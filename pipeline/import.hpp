@@ -7,6 +7,12 @@
 
 namespace osmdex {
 
+struct LoadSource {
+    const Dataset& data;
+    Coverage coverage;
+    std::string identity; ///< differs if the data does
+};
+
 struct LoadResult {
     PerType<Tally> tallies;
     TagFields fields;
@@ -16,8 +22,8 @@ struct LoadResult {
 
 void log_outline(const IndexNames& names, const Rejection& refusal);
 
-/// Fills a load's indices with the latest state of `data`, and checks the server's counts. The caller publishes it.
-LoadResult fill_indices(const Dataset& data, Coverage coverage, const DocumentOptions& documents, IndexLoad& load,
+/// Fills a load's indices with the latest state of the data, and checks the server's counts. The caller publishes it.
+LoadResult fill_indices(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,
                         const BulkOptions& bulk, Progress& progress);
 
 } // namespace osmdex

@@ -185,9 +185,8 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
         log::warning("{} was rejected, and is kept for --retry-failed: {}", object, rejection.reason);
         rejections[object] = rejection.reason;
     };
-    BulkLoader loader(m_cluster, m_bulk, {rejected, [&](const Rejection& refusal, std::string_view) {
-                                              log_outline(m_load.names(), refusal);
-                                          }});
+    BulkLoader loader(m_cluster, m_bulk,
+                      {rejected, [&](const Rejection& refusal) { log_outline(m_load.names(), refusal); }});
     const auto write = [&](Job& job) {
         loader.add("", job.actions.view());
         job.actions.clear();

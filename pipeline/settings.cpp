@@ -12,13 +12,16 @@ DocumentOptions read_document_options(const Transaction& transaction) {
             stored.at("history")};
 }
 
+Json as_record(const DocumentOptions& options) {
+    return {{"skip_untagged", options.selection.skip_untagged},
+            {"filter", options.selection.filter.text()},
+            {"metadata", options.metadata == Metadata::include},
+            {"history", options.history},
+            {"mapping", options.mapping.overrides()}};
+}
+
 void write_document_options(Transaction& transaction, const DocumentOptions& options) {
-    write_record(transaction, "documents",
-                 {{"skip_untagged", options.selection.skip_untagged},
-                  {"filter", options.selection.filter.text()},
-                  {"metadata", options.metadata == Metadata::include},
-                  {"history", options.history},
-                  {"mapping", options.mapping.overrides()}});
+    write_record(transaction, "documents", as_record(options));
 }
 
 std::optional<Region> read_region(const Transaction& transaction) {

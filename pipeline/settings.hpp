@@ -9,6 +9,7 @@
 namespace osmdex {
 
 DocumentOptions read_document_options(const Transaction& transaction);
+Json as_record(const DocumentOptions& options);
 void write_document_options(Transaction& transaction, const DocumentOptions& options);
 
 std::optional<Region> read_region(const Transaction& transaction);

@@ -73,7 +73,8 @@ void apply_config(const std::string& path, CLI::App& program, CLI::App& command)
     CLI::ConfigTOML format;
     format.arrayDelimiter('\n')->arrayBounds('\x01', '\x02'); // a value is never a list
     auto items = format.from_config(text);
-    std::ranges::stable_partition(items, [](const CLI::ConfigItem& item) { return !item.parents.empty(); });
+    std::stable_partition(items.begin(), items.end(),
+                          [](const CLI::ConfigItem& item) { return !item.parents.empty(); });
     for (const CLI::ConfigItem& item : items) {
         std::string name = "--" + item.name;
         std::ranges::replace(name, '_', '-');

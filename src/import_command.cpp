@@ -21,6 +21,7 @@ public:
         options.flag("--replace", m_load.replace,
                      "Replace an index or store that exists, once the new one is complete");
         options.flag("--force", m_load.force, "Replace an index even with under half as many documents");
+        options.flag("--resume", m_load.resume, "Continue an import of the same files that was interrupted");
         options.integer("--shards", m_load.shards, 1, 1024, "Shards for each index [by the size of the input]");
         options.integer("--replicas", m_load.replicas, 0, 1024, "Replicas of each shard [1 if there is a second node]");
         m_documents.declare(options);
@@ -77,7 +78,8 @@ private:
 
         const SortedInput data(inputs, progress);
         const StoreState state = store ? store->fill(data, m_store.keep_history, progress) : StoreState{};
-        const LoadResult result = load ? fill_indices(data, coverage_of(state_of_import(data, m_store.keep_history)),
+        const LoadResult result = load ? fill_indices({data, coverage_of(state_of_import(data, m_store.keep_history)),
+                                                       std::to_string(data.checksum())},
                                                       documents, *load, m_cluster.bulk, progress)
                                        : LoadResult{};
         if (store) {
@@ -119,8 +121,10 @@ private:
         Cluster cluster(m_cluster.cluster_options());
         ProgressDisplay progress;
         IndexLoad load(cluster, m_cluster.names(), m_load);
-        const LoadResult result =
-            fill_indices(snapshot, coverage_of(snapshot.state()), documents, load, m_cluster.bulk, progress);
+        const std::string identity =
+            fmt::format("{} {}", store.folder().data_file()->filename().string(), snapshot.state().commit);
+        const LoadResult result = fill_indices({snapshot, coverage_of(snapshot.state()), identity}, documents, load,
+                                               m_cluster.bulk, progress);
         // Inside the transaction, so that the store stays as it was if the aliases do.
         store.write([&](Transaction& transaction) {
             remember(transaction, documents, &load, result);

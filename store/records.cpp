@@ -84,7 +84,8 @@ void Commit::write(Transaction& transaction) const {
         out.delta(previous, changeset);
     }
     for (const Type type : all_types) {
-        const auto of_type = std::ranges::equal_range(touched, type, {}, &ObjectId::type);
+        const std::span of_type(std::ranges::lower_bound(touched, type, {}, &ObjectId::type),
+                                std::ranges::upper_bound(touched, type, {}, &ObjectId::type));
         out.number(of_type.size());
         for (Id previous = 0; const ObjectId object : of_type) {
             out.delta(previous, object.id);

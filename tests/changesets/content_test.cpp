@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 #include "support/browser.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace osmdex::test {

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(osmdex VERSION 0.1.0 LANGUAGES CXX)
+project(osmdex VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "OpenStreetMap in Elasticsearch or OpenSearch")
 
 option(OSMDEX_BUILD_TESTS "Build the tests" OFF)
 option(OSMDEX_WERROR "Treat warnings as errors" OFF)
@@ -22,7 +22,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
         $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign>)
 endif()
 
-include(cmake/Dependencies.cmake)
+include(cmake/BuildDependencies.cmake)
 include(cmake/Modules.cmake)
 
 osmdex_module(base LINKS Boost::log TBB::tbb)
@@ -59,6 +59,8 @@ target_link_libraries(osmdex_library INTERFACE osmdex_pipeline osmdex_changesets
 
 add_executable(osmdex $<TARGET_OBJECTS:osmdex_src>)
 target_link_libraries(osmdex PRIVATE osmdex::osmdex PkgConfig::httplib)
+
+include(cmake/Install.cmake)
 
 add_executable(osmdex_tile EXCLUDE_FROM_ALL bench/tile.cpp)
 target_link_libraries(osmdex_tile PRIVATE fmt::fmt Threads::Threads ZLIB::ZLIB)

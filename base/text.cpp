@@ -8,11 +8,27 @@
 namespace osmdex {
 
 Text& operator<<(Text& out, Quoted quoted) {
-    const auto needs_escape = [](unsigned char c) { return c < 0x20 || c == '"' || c == '\\'; };
-    if (std::ranges::any_of(quoted.text, needs_escape)) {
-        return out << Json(quoted.text).dump();
+    static constexpr auto escaped_in_json = [] {
+        std::array<unsigned char, 256> table{};
+        std::fill_n(table.begin(), 0x20, 1);
+        table['"'] = table['\\'] = 1;
+        return table;
+    }();
+    // Copied and checked in one pass without branches, as hardly any text needs escaping.
+    const size_t start = out.size();
+    char* target = out.extend(quoted.text.size() + 2);
+    unsigned char needs_escape = 0;
+    *target++ = '"';
+    for (const char character : quoted.text) {
+        const auto byte = static_cast<unsigned char>(*target++ = character);
+        needs_escape |= escaped_in_json[byte];
     }
-    return out << '"' << quoted.text << '"';
+    *target = '"';
+    if (needs_escape != 0) {
+        out.truncate(start);
+        out << Json(quoted.text).dump();
+    }
+    return out;
 }
 
 Text& operator<<(Text& out, Rounded rounded) {

@@ -1,6 +1,7 @@
 """The few calls that prepare, count and remove a benchmark's indices."""
 
 import json
+import secrets
 import urllib.request
 from typing import Any
 
@@ -23,6 +24,14 @@ class Cluster:
 
     def count(self, name: str) -> int:
         return sum(self.request("GET", f"/{name}-{kind}/_count")["count"] for kind in TYPES)
+
+    def disk_bytes(self, name: str) -> int:
+        return int(self.request("GET", f"/{name}/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"])
+
+    @staticmethod
+    def new_index_name() -> str:
+        """One that nobody else has, since all that begins with it gets deleted."""
+        return f"bench-{secrets.token_hex(6)}"
 
     def remove(self, name: str) -> None:
         """Deletes by full name, since a server may refuse to delete by wildcard."""

@@ -39,6 +39,8 @@ class Comparison:
     title: str
     pairs: Sequence[Pair]
     input_bytes: int = 0
+    # For sides that take minutes. With 1, there is no warm-up either.
+    most_runs: int | None = None
 
     @property
     def sides(self) -> list[Side]:
@@ -69,7 +71,8 @@ def run_once(command: Command) -> tuple[float, int]:
 def measure(comparison: Comparison, runs: int) -> dict[str, Result]:
     """The sides take turns, so that drift hits all alike. Round 0 warms the caches and the server's compiler."""
     results = {side.name: Result([]) for side in comparison.sides}
-    for round_number in range(runs + 1):
+    runs = min(runs, comparison.most_runs or runs)
+    for round_number in range(1 if comparison.most_runs == 1 else 0, runs + 1):
         for side in comparison.sides:
             result = results[side.name]
             try:

@@ -1,5 +1,4 @@
-option(OSMDEX_QUICK_START "Link for a short start-up; the program must then be rebuilt after an upgrade of GEOS" ON)
-set(Boost_USE_STATIC_LIBS ${OSMDEX_QUICK_START})
+# What the library links. This file is installed with it, for find_package(osmdex).
 
 find_package(Boost REQUIRED COMPONENTS iostreams log)
 find_package(CURL 7.85 REQUIRED)
@@ -17,27 +16,8 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(geographiclib REQUIRED IMPORTED_TARGET geographiclib)
 pkg_check_modules(geos REQUIRED IMPORTED_TARGET geos>=3.10)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(lmdb REQUIRED IMPORTED_TARGET lmdb)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-
-# Most of a small query's time goes to the dynamic loader, which looks for each symbol in one library after another.
-# So the C++ libraries are linked statically where they can be, and those with the most symbols come first.
-if(OSMDEX_QUICK_START)
-    foreach(package geographiclib re2)
-        list(GET ${package}_LIBRARIES 0 library)
-        find_library(OSMDEX_${package}_ARCHIVE lib${library}.a HINTS ${${package}_LIBDIR})
-        if(OSMDEX_${package}_ARCHIVE)
-            list(TRANSFORM ${package}_LINK_LIBRARIES REPLACE ".*/lib${library}\\.so$" ${OSMDEX_${package}_ARCHIVE})
-            set_property(TARGET PkgConfig::${package} PROPERTY INTERFACE_LINK_LIBRARIES ${${package}_LINK_LIBRARIES})
-        endif()
-    endforeach()
-    file(GLOB geos_core ${geos_LIBDIR}/libgeos.so.${geos_VERSION})
-    add_link_options(
-        LINKER:--push-state,--no-as-needed ${geos_core} -lstdc++ ${OPENSSL_CRYPTO_LIBRARY} LINKER:-lc,--pop-state)
-endif()
-
-find_path(OSMDEX_LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRED)

@@ -118,6 +118,7 @@ private:
             if (m_strings.emplace_back(text.data(), text.size()).find('\0') != std::string_view::npos) {
                 throw std::runtime_error("a string holds a zero byte");
             }
+            m_has_long_string = m_has_long_string || text.size() > object_limits::text_bytes;
         }
     }
 
@@ -172,7 +173,10 @@ private:
             }
             node.tags =
                 list<Tag>(m_tags.size(), object_limits::tags, [next = m_tags.begin()]() mutable { return *next++; });
-            check_limits(node);
+            if (m_has_long_string || node.tags.size() > object_limits::tags || node.id < 0 ||
+                node.id > object_limits::id) {
+                check_limits(node);
+            }
         }
     }
 
@@ -294,6 +298,7 @@ private:
     ObjectBuffer& m_target;
     size_t m_first;
     std::vector<std::string_view> m_strings;
+    bool m_has_long_string = false;
     std::vector<Tag> m_tags;
     int64_t m_granularity = 100;
     int64_t m_date_granularity = 1000;

@@ -60,13 +60,13 @@ void XmlParser::feed(std::string_view bytes) {
         bytes.remove_prefix(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
     }
     if ((m_bytes_in_record += bytes.size()) > object_limits::source_bytes) {
-        fail("line {}: one object takes more than the limit of {} of XML", XML_GetCurrentLineNumber(m_parser),
-             format_size(object_limits::source_bytes));
+        fail("line {}: one object takes more than the limit of {} of XML",
+             m_lines_skipped + XML_GetCurrentLineNumber(m_parser), format_size(object_limits::source_bytes));
     }
     if (XML_Parse(m_parser, bytes.data(), static_cast<int>(bytes.size()), last ? 1 : 0) == XML_STATUS_OK) {
         return;
     }
-    const auto line = XML_GetCurrentLineNumber(m_parser);
+    const auto line = m_lines_skipped + XML_GetCurrentLineNumber(m_parser);
     if (m_failure) {
         try {
             std::rethrow_exception(m_failure);

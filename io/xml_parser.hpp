@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <string_view>
 
@@ -21,6 +22,9 @@ public:
     /// Parses the next bytes; none mean the end. Errors give the line.
     void feed(std::string_view bytes);
 
+    /// Counts lines that another parser is given, so that errors still name the right one.
+    void skip_lines(uint64_t count) { m_lines_skipped += count; }
+
     static std::string_view attribute(Attributes attributes, std::string_view name);
 
 protected:
@@ -41,6 +45,7 @@ private:
     XML_ParserStruct* m_parser;
     std::exception_ptr m_failure;
     size_t m_bytes_in_record = 0;
+    uint64_t m_lines_skipped = 0;
     int m_depth = 0;
     bool m_started = false;
 };

@@ -1,243 +1,119 @@
-// OSM XML as editors and Overpass write it. libosmium's parser passes over JOSM's deletions and Overpass's
-// member geometry, centres and error remarks, each of which changes the result.
-
-#include "base/error.hpp"
 #include "base/strings.hpp"
-#include "io/osm_reader.hpp"
-#include "io/xml_parser.hpp"
-
-#include <osmium/osm/location.hpp>
+#include "io/osm_xml.hpp"
 
 namespace osmdex {
 namespace {
 
-/// Overpass gives a member's points without node ids. Each place gets one, far below any real id.
-Id id_of_place(Location place) {
-    constexpr int64_t rows = int64_t{2} * Location::max_y + 1;
-    return place.known() ? lowest_id + 2 + (int64_t{place.x} + Location::max_x) * rows + place.y + Location::max_y
-                         : lowest_id + 1;
+bool starts_object(std::string_view text) {
+    return text.starts_with("<node ") || text.starts_with("<way ") || text.starts_with("<relation ");
 }
 
-class XmlReader : public OsmReader, XmlParser {
+/// Whether there is a comment, a CDATA section or the like, in which a `<` need not start an element.
+bool has_special_markup(std::string_view text) {
+    return std::ranges::any_of(std::string_view("!?"), [&](char mark) {
+        size_t at = text.find(mark, 1);
+        while (at != std::string_view::npos && text[at - 1] != '<') {
+            at = text.find(mark, at + 1);
+        }
+        return at != std::string_view::npos;
+    });
+}
+
+/// One parser reads the file, but runs of whole objects are cut out for others, so that all cores share the work.
+class XmlReader : public OsmReader {
 public:
-    explicit XmlReader(const File& file) : m_stream(file) {}
+    explicit XmlReader(const File& file) : m_stream(file), m_pending(m_stream.next()) {
+        const size_t root = m_pending.find("<osm");
+        const std::string prolog = lower_case(std::string_view(m_pending).substr(0, root));
+        m_may_cut = root != std::string::npos && prolog.find("<!") == std::string::npos &&
+                    (prolog.find("encoding") == std::string::npos || prolog.find("utf-8") != std::string::npos);
+        feed(m_may_cut ? root : 0);
+    }
 
     Piece next() override {
-        while (!m_ended && m_parsed.objects.size() < objects_per_piece) {
-            const std::string_view bytes = m_stream.next();
-            m_ended = bytes.empty();
-            feed(bytes);
+        std::string run;
+        while (run.empty() && !m_ended && m_parser->parsed.objects.size() < objects_per_piece) {
+            run = advance();
         }
-        return piece_of(std::exchange(m_parsed, {}));
+        header = m_parser->header;
+        Piece own = piece_of(std::exchange(m_parser->parsed, {}));
+        if (run.empty()) {
+            return own;
+        }
+        const uint64_t lines_before = m_lines;
+        const uint64_t lines = std::ranges::count(run, '\n');
+        m_parser->skip_lines(lines);
+        m_lines += lines;
+        return [own = std::move(own), run = std::move(run), lines_before](ObjectBuffer& target) {
+            if (own) {
+                own(target);
+            }
+            const auto parser = OsmXmlParser::make();
+            std::swap(parser->parsed, target);
+            parser->skip_lines(lines_before);
+            for (const std::string_view bytes :
+                 {std::string_view("<osm>"), std::string_view(run), std::string_view("</osm>"), {}}) {
+                parser->feed(bytes);
+            }
+            std::swap(parser->parsed, target);
+        };
     }
 
     uint64_t offset() const override { return m_stream.offset(); }
 
 private:
-    void start_element(std::string_view name, Attributes attributes) override {
-        if (m_in_object) {
-            start_child(name, attributes);
-        } else if (depth() == 0) {
-            start_root(name, attributes);
-        } else if (const auto type = parse_type(name)) {
-            start_object(*type, attributes);
-        } else if (name == "delete") {
-            m_in_delete = true;
-        } else if (name == "remark" || name == "error") {
-            m_remark.emplace();
-        } else if (name == "action") {
-            fail("this is an augmented diff, not an OSM data or change file");
-        } else if (name == "meta") {
-            header.timestamp = parse_time(attribute(attributes, "osm_base"));
-        }
-    }
-
-    void end_element(std::string_view name) override {
-        if (m_in_object && depth() == m_object_depth) {
-            end_object();
-        } else if (name == "member" && !m_member_nodes.empty()) {
-            imply(Type::way, m_members.back().id).nodes = m_member_nodes;
-            m_parsed.add(m_implied);
-            m_member_nodes.clear();
-        } else if (name == "delete") {
-            m_in_delete = false;
-        } else if (m_remark && (name == "remark" || name == "error")) {
-            // Overpass also uses remarks for harmless notes.
-            if (name == "error" || lower_case(*m_remark).find("error") != std::string::npos) {
-                fail("the query that made this file failed, so it is incomplete: {}", trim(*m_remark));
+    /// Reads on, and returns the run that it cut out, if any.
+    std::string advance() {
+        constexpr size_t run_bytes = size_t{1} << 19U;
+        while (m_pending.size() < run_bytes) {
+            const std::string_view bytes = m_stream.next();
+            if (bytes.empty()) {
+                feed(m_pending.size());
+                m_parser->feed({});
+                m_ended = true;
+                return {};
             }
-            m_remark.reset();
+            m_pending += bytes;
         }
-        if (!m_in_object) {
-            record_done();
+        const std::string_view text = m_pending;
+        m_may_cut = m_may_cut && !has_special_markup(text);
+        size_t first = m_may_cut ? text.find('<') : std::string_view::npos;
+        while (first != std::string_view::npos && !starts_object(text.substr(first))) {
+            first = text.find('<', first + 1);
         }
-    }
-
-    void text(std::string_view piece) override {
-        if (m_remark && m_remark->size() < object_limits::text_bytes) {
-            *m_remark += piece;
+        size_t last = text.rfind('<');
+        while (first != std::string_view::npos && !starts_object(text.substr(last))) {
+            last = text.rfind('<', last - 1);
         }
-    }
-
-    void start_root(std::string_view name, Attributes attributes) {
-        if (name != "osm" && name != "osmChange") {
-            fail("not an OSM file: its XML begins with <{}>", name);
-        }
-        if (const auto version = attribute(attributes, "version"); !version.empty() && version != "0.6") {
-            fail("this is OSM XML of version {}; only 0.6 can be read", version);
-        }
-        if (name == "osmChange") {
-            header.content = FileHeader::Content::changes;
-        }
-        header.timestamp = parse_time(attribute(attributes, "timestamp"));
-    }
-
-    void start_object(Type type, Attributes attributes) {
-        m_in_object = true;
-        m_object_depth = depth();
-        m_object = {};
-        m_object.type = type;
-        m_object.id = number<Id>("id", attribute(attributes, "id"));
-        m_object.location = type == Type::node ? location(attributes) : Location{};
-        bool deleted = m_in_delete;
-        for (; *attributes != nullptr; attributes += 2) {
-            const std::string_view name = attributes[0];
-            const std::string_view value = attributes[1];
-            if (value.empty()) {
-                continue;
-            }
-            if (name == "version") {
-                m_object.version = counter(name, value);
-            } else if (name == "timestamp") {
-                m_object.timestamp = timestamp(value);
-            } else if (name == "changeset") {
-                m_object.changeset = counter(name, value);
-            } else if (name == "uid") {
-                m_object.uid = counter(name, value);
-            } else if (name == "user") {
-                m_object.user = m_strings.copy(value);
-            } else if ((name == "visible" && value == "false") || (name == "action" && value == "delete")) {
-                deleted = true;
-            }
-        }
-        m_object.state = deleted ? State::deleted : State::visible;
-    }
-
-    void start_child(std::string_view name, Attributes attributes) {
-        if (name == "nd" && m_object.type == Type::way) {
-            m_nodes.push_back(node_reference(attributes));
-        } else if (name == "tag") {
-            m_tags.push_back({m_strings.copy(attribute(attributes, "k")), m_strings.copy(attribute(attributes, "v"))});
-        } else if (name == "nd" && !m_members.empty()) {
-            m_member_nodes.push_back(node_reference(attributes));
-        } else if (name == "member" && m_object.type == Type::relation) {
-            const auto type = parse_type(attribute(attributes, "type"));
-            if (!type) {
-                bad_value("member type", attribute(attributes, "type"));
-            }
-            const Id id =
-                type == Type::node ? node_reference(attributes) : number<Id>("ref", attribute(attributes, "ref"));
-            m_members.push_back({*type, id, m_strings.copy(attribute(attributes, "role"))});
-        } else if (name == "center") {
-            m_object.location = location(attributes);
-        }
-    }
-
-    void end_object() {
-        m_object.tags = m_tags;
-        m_object.nodes = m_nodes;
-        m_object.members = m_members;
-        check_limits(m_object);
-        m_parsed.add(m_object);
-        if (++m_objects_since_clear == objects_per_piece) {
-            m_strings.clear();
-            m_objects_since_clear = 0;
-        }
-        m_tags.clear();
-        m_nodes.clear();
-        m_members.clear();
-        m_in_object = false;
-    }
-
-    Id node_reference(Attributes attributes) {
-        const Location place = attributes[0] != nullptr && attributes[2] != nullptr ? location(attributes) : Location{};
-        const std::string_view ref = attribute(attributes, "ref");
-        const Id id = ref.empty() ? id_of_place(place) : number<Id>("ref", ref);
-        if (place.known()) {
-            imply(Type::node, id).location = place;
-            m_parsed.add(m_implied);
-        }
-        return id;
-    }
-
-    Object& imply(Type type, Id id) {
-        m_implied = {};
-        m_implied.type = type;
-        m_implied.id = id;
-        m_implied.state = State::implied;
-        return m_implied;
-    }
-
-    Location location(Attributes attributes) const {
-        const std::string_view lon = attribute(attributes, "lon");
-        const std::string_view lat = attribute(attributes, "lat");
-        if (lon.empty() || lat.empty()) {
+        if (first == std::string_view::npos || first == last) {
+            feed(text.size() - 1); // the last byte may begin special markup
             return {};
         }
-        try {
-            osmium::Location place;
-            place.set_lon(lon.data()).set_lat(lat.data()); // Expat ends its strings with a zero
-            return place.valid() ? Location{place.x(), place.y()} : Location{};
-        } catch (const osmium::invalid_location&) {
-            bad_value("position", fmt::format("{} {}", lon, lat));
+        feed(first);
+        if (!m_parser->is_between_objects()) {
+            feed(last - first);
+            return {};
         }
+        std::string run = std::exchange(m_pending, m_pending.substr(last - first));
+        run.resize(last - first);
+        m_pending.reserve(run.capacity());
+        return run;
     }
 
-    template <typename Number>
-    Number number(std::string_view name, std::string_view value) const {
-        const auto parsed = parse_number<Number>(value);
-        if (!parsed) {
-            bad_value(name, value);
+    void feed(size_t count) {
+        if (const std::string_view bytes(m_pending.data(), count); !bytes.empty()) {
+            m_lines += m_may_cut ? std::ranges::count(bytes, '\n') : 0;
+            m_parser->feed(bytes);
+            m_pending.erase(0, count);
         }
-        return *parsed;
-    }
-
-    /// Converters write -1 for a version, changeset or uid that they do not know.
-    uint32_t counter(std::string_view name, std::string_view value) const {
-        return value == "-1" ? 0 : number<uint32_t>(name, value);
-    }
-
-    uint32_t timestamp(std::string_view value) const {
-        const auto time = parse_time(value);
-        if (!time || *time > UINT32_MAX) {
-            bad_value("timestamp", value);
-        }
-        return static_cast<uint32_t>(std::max<Time>(*time, 0));
-    }
-
-    [[noreturn]] void bad_value(std::string_view name, std::string_view value) const {
-        fail("{}: \"{}\" is not a valid {}",
-             name == "id" ? std::string(name_of(m_object.type)) : to_string(m_object.object_id()), value.substr(0, 100),
-             name);
     }
 
     ByteStream m_stream;
-    ObjectBuffer m_parsed;
+    std::string m_pending;
+    std::unique_ptr<OsmXmlParser> m_parser = OsmXmlParser::make();
+    uint64_t m_lines = 0;
+    bool m_may_cut = false;
     bool m_ended = false;
-    bool m_in_delete = false;
-    std::optional<std::string> m_remark;
-
-    // The object being read.
-    bool m_in_object = false;
-    int m_object_depth = 0;
-    Object m_object;
-    Object m_implied;
-    ObjectBuffer m_strings;
-    size_t m_objects_since_clear = 0;
-    std::vector<Tag> m_tags;
-    std::vector<Id> m_nodes;
-    std::vector<Member> m_members;
-    std::vector<Id> m_member_nodes;
 };
 
 } // namespace

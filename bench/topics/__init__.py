@@ -4,15 +4,19 @@ from collections.abc import Callable, Iterator
 
 from bench.context import Context
 from bench.measure import Comparison
-from bench.topics import exporting, importing, publishing, querying, storing, updating
+from bench.topics import exporting, importing, publishing, querying, scaling, storing, updating
 
 TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "import": importing.comparisons,
     "export": exporting.comparisons,
+    "shapes": exporting.shapes,
     "store": storing.comparisons,
     "update": updating.comparisons,
     "update-scaling": updating.scaling,
     "changesets": publishing.comparisons,
     "query": querying.comparisons,
     "filter": querying.filtering,
+    "10x": scaling.tenfold,
+    "10x-import": scaling.tenfold_import,
+    "100x": scaling.hundredfold,
 }

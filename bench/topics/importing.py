@@ -1,7 +1,6 @@
 """`osmdex import` against the usual script, and against the server's own speed. All end with the refresh."""
 
 import json
-import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -29,8 +28,7 @@ def split_into_bodies(bulk: Path, folder: Path) -> None:
 def comparisons(context: Context) -> Iterator[Comparison]:
     source = context.extracts("liechtenstein", "helsinki", "malta")
     cluster = context.cluster
-    # A name that nobody else has, since all that begins with it gets deleted.
-    index = f"bench-{secrets.token_hex(6)}"
+    index = context.cluster.new_index_name()
 
     bulk, bodies, mappings = (context.scratch / name for name in ("bulk.ndjson", "bodies", "mappings"))
     mappings.mkdir()
@@ -52,5 +50,5 @@ def comparisons(context: Context) -> Iterator[Comparison]:
     replay = side("replay of ready-made bodies", peer("replay", bodies, cluster.url, index), create_indices)
     yield Comparison(
         f"Import of {source.name} into {cluster.describe()}",
-        [Pair(ours, replay, max_time=1.2), Pair(ours, usual, max_time=1 / 5)],
+        [Pair(ours, replay, max_time=1.1), Pair(ours, usual, max_time=1 / 5)],
     )

@@ -1,7 +1,6 @@
 """`osmdex query` against curl with the same requests, and `export --filter` against osmium's two steps."""
 
 import json
-import secrets
 import shlex
 from collections.abc import Iterator
 
@@ -37,8 +36,7 @@ def query_side(name: str, command: Command, mark: str, repeats: int = 1) -> Side
 def comparisons(context: Context) -> Iterator[Comparison]:
     source = context.extracts("liechtenstein", "helsinki", "malta")
     cluster = context.cluster
-    # A name that nobody else has, since all that begins with it gets deleted.
-    index = f"bench-{secrets.token_hex(6)}"
+    index = context.cluster.new_index_name()
     target = ["--url", cluster.url, "--index", index]
     search = f"{cluster.url}/{index}/_search?{PARTS}"
     query: Command = [context.osmdex, "query", *target, "--format", "geojson"]

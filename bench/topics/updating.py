@@ -1,6 +1,5 @@
 """Catching up Andorra's weekly diffs of 2015 and 2016, against `osm2pgsql --slim --append`, and on a larger store."""
 
-import secrets
 import shlex
 import shutil
 import sys
@@ -61,8 +60,7 @@ def in_turn(commands: Iterable[Command]) -> Command:
 
 def our_side(context: Context, name: str, feed: Feed, base: Path, *, per_diff: bool, indexed: bool) -> Side:
     store = context.scratch / "store"
-    # A name that nobody else has, since all that begins with it gets deleted.
-    index = f"bench-{secrets.token_hex(6)}"
+    index = context.cluster.new_index_name()
     target = ["--url", context.cluster.url, "--index", index] if indexed else ["--no-index"]
     update: Command = [context.osmdex, "update", "--store", store, "--source", feed.url]
     stops = feed.diffs if per_diff else feed.diffs[-1:]

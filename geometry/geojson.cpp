@@ -95,8 +95,4 @@ void write_geometry(const Shape& shape, TypeNames names, Text& out) {
     }
 }
 
-std::string_view geometry_type(const Shape& shape) {
-    return shape.is_collection() ? "GeometryCollection" : type_name(shape.parts, TypeNames::geojson);
-}
-
 } // namespace osmdex

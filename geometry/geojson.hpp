@@ -13,7 +13,4 @@ Text& operator<<(Text& out, Location location);
 /// Writes a GeoJSON geometry, or `null` for an empty shape.
 void write_geometry(const Shape& shape, TypeNames names, Text& out);
 
-/// GeoJSON's name for the type of a shape that is not empty.
-std::string_view geometry_type(const Shape& shape);
-
 } // namespace osmdex

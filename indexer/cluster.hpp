@@ -13,11 +13,11 @@ struct ClusterOptions {
     enum class Gzip { remote_hosts, always, never };
 
     std::vector<Url> urls;
-    std::optional<Login> login;
-    std::string api_key;
-    std::string aws_region; ///< not empty: sign with SigV4
+    std::optional<Login> login = {};
+    std::string api_key = {};
+    std::string aws_region = {}; ///< not empty: sign with SigV4
     std::string aws_service = "es";
-    std::string ca_cert;
+    std::string ca_cert = {};
     Gzip gzip = Gzip::remote_hosts;
     Duration timeout = std::chrono::minutes(2);
     Duration retry_for = std::chrono::minutes(5);

@@ -10,16 +10,64 @@
 namespace osmdex {
 namespace {
 
+/// How many of an entity's shapes are in memory at once. A border can have thousands, each of them large.
+constexpr size_t shapes_held = 16;
+
+/// By the time of their steps.
+using Shapes = std::map<uint32_t, Timeline::Built>;
+
+ObjectId entity_of(const JsonView& document) {
+    return {parse_type(text_of(document["type"])).value(), document["id"].GetInt64()};
+}
+
+void fetch_shapes(Cluster& cluster, const std::string& index, const Json& ids,
+                  const std::function<Shapes&(ObjectId)>& shapes_of) {
+    const Json body = {{"query", {{"ids", {{"values", ids}}}}},
+                       {"size", ids.size()},
+                       {"_source", {"type", "id", "validFrom", "shape", "shapeIssue", "after.*"}}};
+    const SearchReply reply(cluster, index, body);
+    DocumentReader reader;
+    for (const JsonView& hit : reply.hits()) {
+        const JsonView& document = hit["_source"];
+        const JsonView* after = member_of(document, "after");
+        if (after == nullptr) { // an update has just emptied it
+            continue;
+        }
+        Shape shape = reader.read(entity_of(document), document).shape;
+        shape.kind = *std::ranges::find(all_kinds, text_of((*after)["kind"]), [](Kind kind) { return name_of(kind); });
+        shapes_of(entity_of(document))[parse_time(text_of(document["validFrom"])).value()] = {
+            std::move(shape),
+            Measures{(*after)["length"].GetDouble(), (*after)["perimeter"].GetDouble(), (*after)["area"].GetDouble()}};
+    }
+}
+
 /// A timeline as its documents give it back.
 class FetchedTimeline : public Timeline {
 public:
+    FetchedTimeline(std::shared_ptr<Cluster> cluster, std::string index)
+        : m_cluster(std::move(cluster)), m_index(std::move(index)) {}
+
     Built build(const Step& step) const override {
-        const auto found = shapes.find(step.time);
-        if (found == shapes.end()) {
-            fail<Outage>("the history of {} changed while it was read; run the query again",
-                         to_string(versions[0].object_id()));
+        const Object& version = versions[step.version];
+        if (version.type == Type::node) {
+            Built built;
+            built.shape.add(Part::point, {&version.location, 1});
+            return built;
         }
-        return found->second;
+        if (!shapes.contains(step.time)) {
+            Json ids = Json::array();
+            for (auto next = std::ranges::lower_bound(seen, &step); next != seen.end() && ids.size() < shapes_held;
+                 ++next) {
+                ids.push_back(history_document_id(version.object_id(), (*next)->time));
+            }
+            shapes.clear();
+            fetch_shapes(*m_cluster, m_index, ids, [&](ObjectId) -> Shapes& { return shapes; });
+        }
+        if (!shapes.contains(step.time)) {
+            fail<Outage>("the history of {} changed while it was read; run the query again",
+                         to_string(version.object_id()));
+        }
+        return shapes.at(step.time);
     }
 
     void add(const Object& read, const JsonView& document, const Scope& scope) {
@@ -45,7 +93,8 @@ public:
         steps.push_back(step);
     }
 
-    std::map<uint32_t, Built> shapes; ///< by the time of their steps
+    std::vector<const Step*> seen; ///< the steps whose shapes the query may need
+    mutable Shapes shapes;
 
 private:
     Object& add_version(const Object& read, const JsonView& document) {
@@ -74,63 +123,48 @@ private:
         return version;
     }
 
+    std::shared_ptr<Cluster> m_cluster;
+    std::string m_index;
     ObjectBuffer m_buffer;
 };
 
-/// Reads some entities: first all their states without shapes, then the shapes that are needed.
-std::map<ObjectId, std::shared_ptr<FetchedTimeline>> fetch_timelines(Cluster& cluster, const std::string& index,
-                                                                     const Json& entities, const Scope& scope,
-                                                                     Coverage coverage) {
+/// Reads some entities: first all their states without shapes, then the first shapes that are needed.
+std::map<ObjectId, std::shared_ptr<FetchedTimeline>> fetch_timelines(const std::shared_ptr<Cluster>& cluster,
+                                                                     const std::string& index, const Json& entities,
+                                                                     const Scope& scope, Coverage coverage) {
     std::map<ObjectId, std::shared_ptr<FetchedTimeline>> timelines;
     DocumentReader reader;
-    const auto entity_of = [](const JsonView& document) {
-        return ObjectId{parse_type(text_of(document["type"])).value(), document["id"].GetInt64()};
-    };
     const Json outline = {{"query", clause::term("entity", entities)},
                           {"sort", {"entity", "validFrom"}},
                           {"_source", {{"excludes", {"shape", "before", "after"}}}}};
-    scroll_hits(cluster, index, outline, [&](const JsonView& hit) {
+    scroll_hits(*cluster, index, outline, [&](const JsonView& hit) {
         const JsonView& document = hit["_source"];
         Feature& feature = reader.read(entity_of(document), document);
         feature.object.location = feature.object.type == Type::node ? feature.centroid : Location{};
         auto& timeline = timelines[feature.object.object_id()];
-        timeline = timeline ? timeline : std::make_shared<FetchedTimeline>();
+        timeline = timeline ? timeline : std::make_shared<FetchedTimeline>(cluster, index);
         timeline->known_from = coverage.from;
         timeline->add(feature.object, document, scope);
         return true;
     });
 
     Json wanted = Json::array();
-    const auto fetch_shapes = [&] {
-        const Json body = {{"query", {{"ids", {{"values", std::exchange(wanted, Json::array())}}}}},
-                           {"size", hits_per_page},
-                           {"_source", {"type", "id", "validFrom", "shape", "shapeIssue", "after.*"}}};
-        const SearchReply reply(cluster, index, body);
-        for (const JsonView& hit : reply.hits()) {
-            const JsonView& document = hit["_source"];
-            const JsonView& after = document["after"];
-            Shape shape = reader.read(entity_of(document), document).shape;
-            shape.kind = *std::ranges::find(all_kinds, text_of(after["kind"]), [](Kind kind) { return name_of(kind); });
-            timelines.at(entity_of(document))->shapes[parse_time(text_of(document["validFrom"])).value()] = {
-                std::move(shape),
-                Measures{after["length"].GetDouble(), after["perimeter"].GetDouble(), after["area"].GetDouble()}};
-        }
+    const auto fetch_wanted = [&] {
+        fetch_shapes(*cluster, index, std::exchange(wanted, Json::array()),
+                     [&](ObjectId entity) -> Shapes& { return timelines.at(entity)->shapes; });
     };
     const Viewer viewer(scope, coverage);
     for (const auto& [entity, timeline] : timelines) {
-        for (const Step* step : viewer.steps_seen(*timeline)) {
-            if (entity.type == Type::node) {
-                timeline->shapes[step->time].shape.add(Part::point, {&timeline->versions[step->version].location, 1});
-            } else {
-                wanted.push_back(history_document_id(entity, step->time));
-            }
+        timeline->seen = entity.type == Type::node ? std::vector<const Step*>() : viewer.steps_seen(*timeline);
+        for (size_t i = 0; i < std::min(timeline->seen.size(), shapes_held); ++i) {
+            wanted.push_back(history_document_id(entity, timeline->seen[i]->time));
             if (wanted.size() == hits_per_page) {
-                fetch_shapes();
+                fetch_wanted();
             }
         }
     }
     if (!wanted.empty()) {
-        fetch_shapes();
+        fetch_wanted();
     }
     return timelines;
 }
@@ -203,7 +237,7 @@ void ClusterHistory::scan(const Scope& scope, const NewPartition& new_partition)
         const auto work = [&](Job& job) {
             job.partition = new_partition();
             for (const auto& [entity, timeline] :
-                 fetch_timelines(*m_cluster, m_index, job.entities, scope, m_coverage)) {
+                 fetch_timelines(m_cluster, m_index, job.entities, scope, m_coverage)) {
                 job.partition->add(timeline);
             }
         };

@@ -1,11 +1,11 @@
 #include "pipeline/history_documents.hpp"
 
 #include "geometry/area_rule.hpp"
-#include "history/views.hpp"
-
 #include "geometry/centroid.hpp"
 #include "geometry/geojson.hpp"
+#include "history/views.hpp"
 #include "osm/properties.hpp"
+
 #include <unordered_map>
 
 namespace osmdex {

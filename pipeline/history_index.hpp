@@ -2,7 +2,6 @@
 
 #include "history/local_history.hpp"
 #include "indexer/bulk_loader.hpp"
-
 #include "indexer/live_load.hpp"
 #include "store/changes.hpp"
 

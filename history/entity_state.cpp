@@ -1,6 +1,50 @@
 #include "history/entity_state.hpp"
 
+#include <cmath>
+#include <complex>
+#include <numbers>
+
 namespace osmdex {
+namespace {
+
+/// Clipping rounds a crossing to 1e-7 degrees, which bends its edge. This is what to add to the length for the edge as
+/// it was mapped, so that the pieces in adjoining zones add up to the whole.
+double unbending(const Shape& piece, const Shape& whole) {
+    using Spot = std::complex<double>;
+    const auto spot = [](Location point) { return Spot(point.x, point.y); };
+    const auto on_edge = [&](Location end) {
+        Spot shift(1, 1); // more than rounding can have moved it
+        for (const Part& part : whole.parts) {
+            for (uint32_t i = part.begin + 1; i < part.end; ++i) {
+                const Spot start = spot(whole.points[i - 1]) - spot(end);
+                const Spot edge = spot(whole.points[i]) - spot(whole.points[i - 1]);
+                const double share = -(start.real() * edge.real() + start.imag() * edge.imag()) / std::norm(edge);
+                const Spot nearest = start + edge * std::clamp(share, 0.0, 1.0);
+                shift = std::norm(nearest) < std::norm(shift) ? nearest : shift;
+            }
+        }
+        return spot(end) + (std::norm(shift) < 1 ? shift : Spot());
+    };
+    double change = 0;
+    for (const Part& part : piece.parts) {
+        if (const Points line = piece.points_of(part); part.role == Part::line) {
+            const double east_scale = std::cos(line[0].lat() * std::numbers::pi / 180);
+            const auto size = [&](Spot step) { return std::hypot(step.real() * east_scale, step.imag()); };
+            const auto move = [&](size_t i, Spot from, Spot to) {
+                change += size(to - from) - size(spot(line[i + 1]) - spot(line[i]));
+            };
+            const size_t last = line.size() - 1;
+            move(0, on_edge(line[0]), last == 1 ? on_edge(line[1]) : spot(line[1]));
+            if (last > 1) {
+                move(last - 1, spot(line[last - 1]), on_edge(line[last]));
+            }
+        }
+    }
+    constexpr double metres_per_degree = 111'200;
+    return change * metres_per_degree / Location::per_degree;
+}
+
+} // namespace
 
 EntityState::EntityState(std::shared_ptr<const Timeline> timeline, const Step& step)
     : m_whole(std::make_shared<Whole>()), m_piece(m_whole.get()) {
@@ -13,7 +57,12 @@ const Measured& EntityState::measure(Piece& piece) const {
         return *piece.measured;
     }
     if (piece.parent != nullptr) {
-        return piece.measured.emplace(piece.shape = piece.zone->region().clip(measure(*piece.parent).shape()));
+        piece.shape = piece.zone->region().clip(measure(*piece.parent).shape());
+        Measures measures = osmdex::measure(piece.shape);
+        if (measures.length > 0) {
+            measures.length += unbending(piece.shape, m_whole->shape);
+        }
+        return piece.measured.emplace(piece.shape, measures);
     }
     Timeline::Built built = m_whole->timeline->build(step());
     return piece.measured.emplace(piece.shape = std::move(built.shape), built.measures);

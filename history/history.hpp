@@ -19,11 +19,16 @@ struct Scope {
     Filter filter = {};
     std::vector<Zone> areas = {};  ///< what counts is in all of them
     std::vector<Box> reaches = {}; ///< what never meets one of these does not matter
-                                   /// Sorted. None stands for the latest state, or for all contributions.
+
+    /// Sorted. None stands for the latest state, or for all contributions.
     std::vector<Time> times = {};
     std::stop_token stop = {};
     std::optional<Duration> timeout = {};
 
+    /// Where an open range ends. An interval leaves out its end, so for contributions that is after the newest edit.
+    Coverage limits_in(Coverage coverage) const {
+        return {coverage.from, coverage.until + (view == View::contributions ? 1 : 0)};
+    }
     /// `times`, or those that stand for none.
     std::vector<Time> times_in(Coverage coverage) const;
     /// One time for each snapshot, or for each interval of contributions.

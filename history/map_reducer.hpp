@@ -36,7 +36,7 @@ public:
     }
     /// As for `parse_times`: `2020-01-01`, `2010/2020/P1Y`.
     MapReducer timestamps(std::string_view times) const {
-        return timestamps(parse_times(times, m_history->coverage()));
+        return timestamps(parse_times(times, m_scope.limits_in(m_history->coverage())));
     }
     MapReducer timestamps(std::vector<Time> times) const {
         static_assert(sizeof...(Keys) == 0, "give the times before aggregating");
@@ -213,16 +213,20 @@ public:
     auto stream() const {
         using Value = decltype(entry(std::declval<Key>(), std::declval<Item>()));
         using Chunk = std::vector<Value>;
-        return Stream<Value>([query = *this](const typename Stream<Value>::Push& push) {
+        return Stream<Value>([query = *this](const typename Stream<Value>::Push& push, const std::stop_token& dropped) {
             constexpr size_t chunk_size = 256;
-            query.template run<Chunk>(
-                [](Chunk& chunk, const Key& key, const Item& item) { chunk.push_back(entry(key, item)); },
-                [&](Chunk& chunk) {
-                    if (chunk.size() >= chunk_size) {
-                        push(std::exchange(chunk, {}));
-                    }
-                },
-                [&](Chunk& chunk) { push(std::move(chunk)); });
+            std::stop_source either;
+            const std::stop_callback on_drop(dropped, [&] { either.request_stop(); });
+            const std::stop_callback on_cancel(query.m_scope.stop, [&] { either.request_stop(); });
+            query.cancel_on(either.get_token())
+                .template run<Chunk>(
+                    [](Chunk& chunk, const Key& key, const Item& item) { chunk.push_back(entry(key, item)); },
+                    [&](Chunk& chunk) {
+                        if (chunk.size() >= chunk_size) {
+                            push(std::exchange(chunk, {}));
+                        }
+                    },
+                    [&](Chunk& chunk) { push(std::move(chunk)); });
         });
     }
 

@@ -46,7 +46,7 @@ Quantiles& Quantiles::operator+=(const Quantiles& other) {
     return *this;
 }
 
-void Quantiles::compact(size_t above) const {
+void Quantiles::compact(size_t above) {
     if (m_is_compact || m_bins.size() <= above) {
         return;
     }
@@ -73,7 +73,11 @@ double Quantiles::operator()(double share) const {
     if (!(share >= 0 && share <= 1)) {
         fail<UsageError>("a quantile is from 0 to 1, not {}", share);
     }
-    compact(0);
+    if (!m_is_compact) {
+        Quantiles settled = *this;
+        settled.settle();
+        return settled(share);
+    }
     uint64_t total = 0;
     for (const auto& [bits, count] : m_bins) {
         total += count;

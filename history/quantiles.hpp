@@ -18,12 +18,15 @@ public:
     /// The value at rank (n - 1) * share, interpolated; NaN if there is none. `share` is from 0 to 1.
     double operator()(double share) const;
 
-private:
-    void compact(size_t above) const;
+    /// Makes the calls above faster, until the next value comes.
+    void settle() { compact(0); }
 
-    mutable std::vector<std::pair<uint64_t, uint64_t>> m_bins; ///< leading bits, and how many values have them
-    mutable unsigned m_dropped = 0;
-    mutable bool m_is_compact = true;
+private:
+    void compact(size_t above);
+
+    std::vector<std::pair<uint64_t, uint64_t>> m_bins; ///< leading bits, and how many values have them
+    unsigned m_dropped = 0;
+    bool m_is_compact = true;
     double m_least = 0;
     double m_most = 0;
 };

@@ -125,7 +125,10 @@ private:
         return self().fold(
             [] { return Quantiles(); },
             [&](Quantiles& all, const Item& item) { all.add(static_cast<double>(std::invoke(mapper, item))); }, add_up,
-            finish);
+            [&](Quantiles all) {
+                all.settle();
+                return finish(std::move(all));
+            });
     }
 };
 

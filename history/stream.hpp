@@ -17,9 +17,10 @@ template <typename Value>
 class Stream {
 public:
     using Push = std::function<void(std::vector<Value>)>;
+    using Produce = std::function<void(const Push&, const std::stop_token& dropped)>;
 
     /// `produce` runs on a thread of its own. What it throws is thrown to the reader.
-    explicit Stream(std::function<void(const Push&)> produce)
+    explicit Stream(Produce produce)
         : m_producer([this, produce = std::move(produce)](const std::stop_token& stop) { run(produce, stop); }) {}
 
     class Iterator {
@@ -49,10 +50,10 @@ public:
 private:
     static constexpr size_t chunks_ahead = 4;
 
-    void run(const std::function<void(const Push&)>& produce, const std::stop_token& stop) {
+    void run(const Produce& produce, const std::stop_token& stop) {
         std::exception_ptr failure;
         try {
-            produce([&](std::vector<Value> chunk) {
+            const Push push = [&](std::vector<Value> chunk) {
                 std::unique_lock lock(m_mutex);
                 m_changed.wait(lock, stop, [&] { return m_ready.size() < chunks_ahead; });
                 if (stop.stop_requested()) {
@@ -62,7 +63,8 @@ private:
                     m_ready.push_back(std::move(chunk));
                     m_changed.notify_all();
                 }
-            });
+            };
+            produce(push, stop);
         } catch (...) {
             failure = std::current_exception();
         }

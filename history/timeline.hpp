@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "geometry/measures.hpp"
 #include "geometry/shape.hpp"
 
-#include "base/time.hpp"
 #include <memory>
 #include <optional>
 #include <vector>

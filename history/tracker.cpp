@@ -38,6 +38,10 @@ void Tracker::track(Timeline& timeline, const Filter& filter, ObjectFinder& ways
     follow(
         timeline.versions, [&](const Object& version) { return version.visible() && filter.may_match(version); },
         timeline.steps);
+    if (int64_t{m_box.max.x} - m_box.min.x > Location::max_x) { // an edge may cross the antimeridian
+        m_box.min.x = -Location::max_x;
+        m_box.max.x = Location::max_x;
+    }
     timeline.box = m_box;
     if (!m_members[Type::node].empty() || !m_members[Type::way].empty()) {
         m_members = {};

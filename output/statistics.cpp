@@ -1,11 +1,11 @@
 #include "output/statistics.hpp"
 
+#include "base/algorithms.hpp"
 #include "output/credit.hpp"
 #include "output/csv.hpp"
 #include "output/feature.hpp"
 #include "output/table.hpp"
 
-#include "base/algorithms.hpp"
 #include <cmath>
 
 namespace osmdex {

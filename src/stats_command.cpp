@@ -114,8 +114,8 @@ public:
         const bool wants_rows = m_arguments[0] == "rows";
         if (!wants_rows) {
             choose_reducer(m_arguments[0]);
-        } else if (!m_groups.empty() || m_question.density || m_question.ratio) {
-            fail<UsageError>("rows have no groups, density or ratio");
+        } else if (!m_groups.empty() || m_question.density || m_question.ratio || m_quantity || m_shares) {
+            fail<UsageError>("rows have no groups, density, ratio, --of or --quantiles");
         }
         complete_question();
         ProgressDisplay progress;
@@ -123,9 +123,9 @@ public:
         progress.begin("");
         Scope& scope = m_question.scope;
         const Coverage coverage = history->coverage();
-        scope.times = m_times.empty() ? std::vector<Time>() : parse_times(m_times, coverage);
+        scope.times = m_times.empty() ? std::vector<Time>() : parse_times(m_times, scope.limits_in(coverage));
         scope.check(coverage);
-        if (!scope.times.empty() && scope.times.back() > coverage.until) {
+        if (!scope.times.empty() && scope.times.back() > scope.limits_in(coverage).until) {
             log::warning("the data ends at {}; it knows nothing of later edits", format_time(coverage.until));
         }
 
@@ -177,7 +177,6 @@ private:
     }
 
     void complete_question() {
-
         for (const std::string& list : m_groups) {
             for (const std::string_view name : split(list, ',')) {
                 m_question.groups.push_back(parse_grouping(std::string(name)));

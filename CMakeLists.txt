@@ -62,6 +62,9 @@ target_link_libraries(osmdex PRIVATE osmdex::osmdex PkgConfig::httplib)
 
 include(cmake/Install.cmake)
 
+add_executable(osmdex_history_queries EXCLUDE_FROM_ALL bench/history_queries.cpp)
+target_link_libraries(osmdex_history_queries PRIVATE osmdex::osmdex)
+
 add_executable(osmdex_tile EXCLUDE_FROM_ALL bench/tile.cpp)
 target_link_libraries(osmdex_tile PRIVATE fmt::fmt Threads::Threads ZLIB::ZLIB)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bench.context import Context
 from bench.measure import Comparison
-from bench.topics import exporting, importing, publishing, querying, scaling, storing, updating
+from bench.topics import exporting, history, importing, publishing, querying, scaling, storing, updating
 
 TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "import": importing.comparisons,
@@ -16,6 +16,7 @@ TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "changesets": publishing.comparisons,
     "query": querying.comparisons,
     "filter": querying.filtering,
+    "history": history.comparisons,
     "10x": scaling.tenfold,
     "10x-import": scaling.tenfold_import,
     "100x": scaling.hundredfold,

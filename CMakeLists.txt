@@ -3,6 +3,7 @@ project(osmdex VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "OpenStreetMap in Elastic
 
 option(OSMDEX_BUILD_TESTS "Build the tests" OFF)
 option(OSMDEX_WERROR "Treat warnings as errors" OFF)
+set(OSMDEX_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,6 +21,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     # Clearing a small struct with `rep stos`, as GCC likes to, is several times slower than plain stores.
     add_compile_options(
         $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign>)
+endif()
+if(OSMDEX_SANITIZE)
+    add_compile_options(-fsanitize=${OSMDEX_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${OSMDEX_SANITIZE})
 endif()
 
 include(cmake/BuildDependencies.cmake)

@@ -6,6 +6,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
 
+#include <atomic>
+#include <future>
 #include <optional>
 
 namespace osmdex {
@@ -21,6 +23,8 @@ void limit_threads(size_t most) {
         limit.emplace(tbb::global_control::max_allowed_parallelism, most);
     }
 }
+
+#ifndef __SANITIZE_THREAD__
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
     tbb::parallel_for(size_t{0}, count, work);
@@ -46,5 +50,70 @@ void detail::run_pipeline(size_t slots, const std::function<bool(size_t)>& read,
                                       tbb::make_filter<size_t, size_t>(tbb::filter_mode::parallel, second) &
                                       tbb::make_filter<size_t, void>(tbb::filter_mode::serial_in_order, write));
 }
+
+#else
+
+// ThreadSanitizer cannot see how the system's oneTBB hands work over, so it gets the same from plain threads.
+
+extern "C" const char* __tsan_default_suppressions() {
+    return "race:tbb::\n"; // what still runs on oneTBB: a sort
+}
+
+void parallel_for(size_t count, const std::function<void(size_t)>& work) {
+    std::atomic<size_t> next = 0;
+    std::vector<std::future<void>> threads(std::min(count, thread_count()));
+    for (auto& thread : threads) {
+        thread = std::async(std::launch::async, [&] {
+            for (size_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+                work(i);
+            }
+        });
+    }
+    for (auto& thread : threads) {
+        thread.get();
+    }
+}
+
+void detail::run_pipeline(size_t slots, const std::function<bool(size_t)>& read,
+                          const std::function<void(size_t)>& work, const std::function<void(size_t)>& write) {
+    std::mutex reading;
+    size_t started = 0;
+    bool has_ended = false;
+    std::atomic<size_t> written = 0;
+    constexpr size_t failed = SIZE_MAX;
+    const auto run_job = [&] {
+        std::unique_lock lock(reading);
+        throw_if_stopped();
+        const size_t job = started++;
+        if (std::exchange(has_ended, true) || !read(job % slots)) {
+            return false;
+        }
+        has_ended = false;
+        lock.unlock();
+        work(job % slots);
+        size_t turn = 0;
+        while ((turn = written) < job) {
+            written.wait(turn);
+        }
+        if (turn != failed) {
+            write(job % slots);
+            written.compare_exchange_strong(turn, job + 1);
+            written.notify_all();
+        }
+        return turn != failed;
+    };
+    parallel_for(thread_count(), [&](size_t) {
+        try {
+            while (run_job()) {
+            }
+        } catch (...) {
+            written = failed;
+            written.notify_all();
+            throw;
+        }
+    });
+}
+
+#endif
 
 } // namespace osmdex

@@ -1,5 +1,6 @@
 #include "geometry/shape_builder.hpp"
 
+#include "base/log.hpp"
 #include "geometry/antimeridian.hpp"
 #include "geometry/area_rule.hpp"
 #include "geometry/assemble.hpp"
@@ -7,6 +8,12 @@
 #include <unordered_set>
 
 namespace osmdex {
+namespace {
+
+/// A relation can list one long way again and again. The API allows that, so it must not stop a feed.
+constexpr size_t most_nodes_in_shape = 5'000'000;
+
+} // namespace
 
 const Shape& ShapeBuilder::build(const Object& object, Members& members) {
     const Kind kind = mapped_kind(object);
@@ -15,6 +22,7 @@ const Shape& ShapeBuilder::build(const Object& object, Members& members) {
         add_point(object.location);
         return m_shape;
     }
+    m_nodes_seen = 0;
     if (object.type == Type::way) {
         add_way(object, kind, members);
     } else if (kind == Kind::polygon) {
@@ -22,6 +30,12 @@ const Shape& ShapeBuilder::build(const Object& object, Members& members) {
     }
     if (object.type == Type::relation && m_shape.empty()) {
         add_members(object, members);
+    }
+    if (m_nodes_seen > most_nodes_in_shape) {
+        log::warning("{} gets no shape, as its ways have more than the limit of {} nodes",
+                     to_string(object.object_id()), most_nodes_in_shape);
+        m_shape.reset(kind);
+        m_shape.mark(Issue::incomplete);
     }
     if (m_shape.empty() && (object.location.known() || object.members.empty())) {
         add_point(object.location);
@@ -41,6 +55,9 @@ void ShapeBuilder::add_point(Location location) {
 bool ShapeBuilder::locate(const Object& way, Members& members) {
     m_runs.clear();
     m_located.clear();
+    if ((m_nodes_seen += way.nodes.size()) > most_nodes_in_shape) {
+        return false;
+    }
     m_located.reserve(way.nodes.size());
     size_t run_start = 0;
     const auto end_run = [&] {
@@ -114,6 +131,9 @@ void ShapeBuilder::add_area_relation(const Object& relation, Members& members) {
                 target.push_back({{run.begin(), run.end()}, member.role == "inner"});
             }
         }
+    }
+    if (m_nodes_seen > most_nodes_in_shape) {
+        return;
     }
     // Rings are closed by place. Where the ways do not also share a node there, that is a repair.
     std::ranges::sort(ends);

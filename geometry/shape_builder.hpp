@@ -23,6 +23,7 @@ private:
     Shape m_shape;
     std::vector<Location> m_located;
     std::vector<Points> m_runs;
+    size_t m_nodes_seen = 0;
     bool m_has_twins = false; ///< two nodes in a row at one place
 };
 

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <mutex>
+#include <utility>
 
 namespace osmdex {
 namespace {
@@ -15,12 +16,16 @@ namespace {
 using CurlHandle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
+/// For headers, and for the error page that comes in place of a download.
+constexpr uint64_t small_reply_bytes = 1U << 20U;
+
 /// What libcurl's callbacks share during one request.
 struct Exchange {
     const HttpRequest& request;
     CURL* handle;
     HttpReply reply;
     uint64_t received = 0;
+    uint64_t header_bytes = 0;
     std::exception_ptr exception;
 };
 
@@ -33,9 +38,17 @@ int status_of(CURL* handle) {
 size_t take_body(char* data, size_t /*one*/, size_t size, void* context) {
     auto& exchange = *static_cast<Exchange*>(context);
     const bool streamed = exchange.request.on_data && status_of(exchange.handle) / 100 == 2;
-    const uint64_t limit = exchange.request.on_data && !streamed ? 1U << 20U : exchange.request.reply_limit;
-    if ((exchange.received += size) > limit) {
+    curl_off_t stated = -1;
+    curl_easy_getinfo(exchange.handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &stated);
+    uint64_t limit = exchange.request.reply_limit;
+    if (exchange.request.on_data && !streamed) {
+        limit = small_reply_bytes;
+    } else if (stated >= 0 && exchange.request.stated_reply_limit != 0) {
+        limit = exchange.request.stated_reply_limit;
+    }
+    if ((exchange.received += size) > limit || std::cmp_greater(stated, limit)) {
         exchange.reply.failure = fmt::format("the reply is larger than the limit of {}", format_size(limit));
+        exchange.reply.oversized = streamed || !exchange.request.on_data;
         return 0;
     }
     try {
@@ -46,6 +59,17 @@ size_t take_body(char* data, size_t /*one*/, size_t size, void* context) {
         }
     } catch (...) {
         exchange.exception = std::current_exception();
+        return 0;
+    }
+    return size;
+}
+
+// libcurl keeps every header, and has had a limit of its own only since 8.3.
+size_t count_header(char* /*data*/, size_t /*one*/, size_t size, void* context) {
+    auto& exchange = *static_cast<Exchange*>(context);
+    if ((exchange.header_bytes += size) > small_reply_bytes) {
+        exchange.reply.failure =
+            fmt::format("the reply's headers are larger than the limit of {}", format_size(small_reply_bytes));
         return 0;
     }
     return size;
@@ -109,12 +133,14 @@ HttpReply perform(CURL* handle, const HttpRequest& request) {
         }
         headers.reset(curl_slist_append(headers.release(), header.c_str()));
     }
-    Exchange exchange{request, handle, {}, 0, nullptr};
+    Exchange exchange{request, handle, {}, 0, 0, nullptr};
     std::array<char, CURL_ERROR_SIZE> error{};
     configure(handle, request);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, &exchange);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, count_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, &exchange);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, error.data());
     const CURLcode result = curl_easy_perform(handle);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);

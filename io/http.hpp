@@ -25,7 +25,8 @@ struct HttpRequest {
     std::string signature_scope; ///< `REGION:SERVICE`, to sign with AWS SigV4
     std::string ca_cert;
     Duration timeout{120'000}; ///< for the whole exchange or, with `on_data`, for a stall
-    uint64_t reply_limit = uint64_t{1} << 30U;
+    uint64_t reply_limit = uint64_t{64} << 20U;
+    uint64_t stated_reply_limit = 0; ///< if not 0, the limit for a reply that states its length, and so has an end
     /// Takes the body of a 2xx reply as it arrives, in place of HttpReply::body.
     std::function<void(std::string_view)> on_data;
     bool follow_redirects = false; ///< only for requests that carry no secret in a header
@@ -38,6 +39,7 @@ struct HttpReply {
     std::map<std::string, std::string> headers; ///< names in lower case
     std::string failure;                        ///< why no reply arrived
     bool hopeless = false;                      ///< the failure will not pass: a bad URL or certificate
+    bool oversized = false;                     ///< it is hopeless because the body is past the request's limit
 
     bool ok() const { return status / 100 == 2; }
 

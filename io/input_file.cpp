@@ -1,5 +1,6 @@
 #include "io/input_file.hpp"
 
+#include "base/memory.hpp"
 #include "base/stop.hpp"
 #include "io/backoff.hpp"
 #include "io/http.hpp"
@@ -8,12 +9,18 @@
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filtering_streambuf.hpp>
 #include <fcntl.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 namespace osmdex {
 namespace {
 
 constexpr size_t piece_size = 65536;
+
+uint64_t free_bytes(const File& file) {
+    struct statvfs disk {};
+    return fstatvfs(file.descriptor(), &disk) == 0 && disk.f_blocks > 0 ? disk.f_bavail * disk.f_frsize : UINT64_MAX;
+}
 
 InputFile download(const Url& url) {
     HttpClient client;
@@ -23,11 +30,18 @@ InputFile download(const Url& url) {
         request.url = url.address;
         request.login = url.login;
         request.follow_redirects = true;
-        request.reply_limit = uint64_t{1} << 40U;
+        // Only size tells an endless reply from a long one. Mirrors state their length; Overpass and the API do not.
+        request.reply_limit = memory_budget();
+        request.stated_reply_limit = std::clamp<uint64_t>(free_bytes(copy), 1, uint64_t{1} << 40U);
         request.on_data = [&](std::string_view bytes) { copy.write(bytes); };
         const HttpReply reply = client.send(request);
         if (reply.ok()) {
             return {url.shown(), std::move(copy)};
+        }
+        if (reply.oversized) {
+            fail<Refusal>("cannot download {}: {}; that is --memory where the server states no length, and else the "
+                          "room in TMPDIR, up to 1TB",
+                          url.shown(), reply.failure);
         }
         if (!reply.transient() || !backoff.wait(reply.retry_after())) {
             fail("cannot download {}: {}", url.shown(), reply.describe());
@@ -79,7 +93,7 @@ void check_expansion(uint64_t packed, uint64_t unpacked) {
     constexpr uint64_t most_times = 100;
     constexpr uint64_t always_allowed = uint64_t{64} << 20U;
     if (unpacked > always_allowed + most_times * packed) {
-        fail("it unpacks to over the limit of {} times its size, as no real OSM data does", most_times);
+        fail<Refusal>("it unpacks to over the limit of {} times its size, as no real OSM data does", most_times);
     }
 }
 

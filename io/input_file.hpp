@@ -18,7 +18,7 @@ struct InputFile {
     static std::vector<InputFile> open_all(const std::vector<std::string>& sources);
 };
 
-/// Throws if data has unpacked to far more than any real file does.
+/// Throws Refusal if data has unpacked to far more than any real file does.
 void check_expansion(uint64_t packed, uint64_t unpacked);
 
 /// The bytes of a file, unpacked if it is gzip or bzip2.

@@ -28,7 +28,7 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
         return open_pbf(file);
     }
     if (start.starts_with("\xff\xe0\x04o5")) {
-        auto reader = open_o5m(file, stream.compression());
+        auto reader = open_o5m(file);
         reader->header.content =
             start.substr(5, 1) == "c" ? FileHeader::Content::changes : FileHeader::Content::snapshot;
         return reader;
@@ -52,12 +52,12 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
 void check_limits(const Object& object) {
     const auto check = [&](size_t size, size_t limit, std::string_view what) {
         if (size > limit) {
-            fail("{} has more than the limit of {} {}", to_string(object.object_id()), limit, what);
+            fail<Refusal>("{} has more than the limit of {} {}", to_string(object.object_id()), limit, what);
         }
     };
     const auto check_id = [&](Id id) {
         if (id < -object_limits::id || id > object_limits::id) {
-            fail("{}: the id {} is past the limit of 2^56", to_string(object.object_id()), id);
+            fail<Refusal>("{}: the id {} is past the limit of 2^56", to_string(object.object_id()), id);
         }
     };
     check_id(object.id);
@@ -115,6 +115,8 @@ void naming_file(const std::string& name, const std::function<void()>& work) {
         work();
     } catch (const Interrupted&) {
         throw;
+    } catch (const Refusal& error) {
+        fail<Refusal>("{}: {}", name, error.what());
     } catch (const std::exception& error) {
         fail("{}: {}", name, error.what());
     }

@@ -28,7 +28,7 @@ inline constexpr Id id = Id{1} << 56;
 inline constexpr size_t source_bytes = size_t{64} << 20U; ///< the XML or OPL that describes it
 } // namespace object_limits
 
-/// Throws if the object is past a limit.
+/// Throws Refusal if the object is past a limit.
 void check_limits(const Object& object);
 
 /// Adds a node that is known only from the place that its way gives, if it gives one.
@@ -67,6 +67,6 @@ void naming_file(const std::string& name, const std::function<void()>& work);
 std::unique_ptr<OsmReader> open_xml(const File& file);
 std::unique_ptr<OsmReader> open_opl(const File& file);
 std::unique_ptr<OsmReader> open_pbf(const File& file);
-std::unique_ptr<OsmReader> open_o5m(const File& file, std::string_view compression);
+std::unique_ptr<OsmReader> open_o5m(const File& file);
 
 } // namespace osmdex

@@ -1,12 +1,11 @@
 // The formats that libosmium parses: o5m and OPL.
 
 #include "base/error.hpp"
+#include "base/stop.hpp"
 #include "base/strings.hpp"
 #include "base/units.hpp"
 #include "io/osm_reader.hpp"
 
-#include <osmium/io/bzip2_compression.hpp>
-#include <osmium/io/gzip_compression.hpp>
 #include <osmium/io/o5m_input.hpp>
 #include <osmium/opl.hpp>
 
@@ -86,10 +85,9 @@ private:
 
 class O5mReader : public OsmReader {
 public:
-    O5mReader(const File& file, std::string_view compression)
-        : m_reader(osmium::io::File(fmt::format("/proc/self/fd/{}", file.descriptor()),
-                                    compression.empty() ? "o5m" : fmt::format("o5m.{}", compression)),
-                   osmium::osm_entity_bits::nwr) {
+    explicit O5mReader(const File& file)
+        : m_copy(unpacked(file)), m_size(file.size()), m_expansion(m_copy ? m_copy->size() / m_size + 1 : 1),
+          m_reader(checked(m_copy ? *m_copy : file), osmium::osm_entity_bits::nwr) {
         header.timestamp = parse_time(m_reader.header().get("timestamp"));
     }
 
@@ -103,9 +101,36 @@ public:
         return piece_of(std::move(objects));
     }
 
-    uint64_t offset() const override { return m_reader.offset(); }
+    uint64_t offset() const override { return m_reader.eof() ? m_size : m_reader.offset() / m_expansion; }
 
 private:
+    /// Nothing if the file is not packed. libosmium would unpack it with no limit, and hide the end mark.
+    static std::optional<File> unpacked(const File& file) {
+        ByteStream stream(file);
+        if (stream.compression().empty()) {
+            return std::nullopt;
+        }
+        File copy = File::temporary();
+        for (std::string_view bytes; !(bytes = stream.next()).empty();) {
+            throw_if_stopped();
+            copy.write(bytes);
+        }
+        return copy;
+    }
+
+    /// libosmium takes a file that was cut between two objects for a whole one.
+    static osmium::io::File checked(const File& file) {
+        char last = 0;
+        file.read_at(file.size() - 1, &last, 1);
+        if (last != '\xfe') {
+            fail("the o5m data is truncated: its end mark is missing");
+        }
+        return osmium::io::File(fmt::format("/proc/self/fd/{}", file.descriptor()), "o5m");
+    }
+
+    std::optional<File> m_copy;
+    uint64_t m_size;
+    uint64_t m_expansion;
     osmium::io::Reader m_reader;
 };
 
@@ -167,14 +192,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<OsmReader> open_o5m(const File& file, std::string_view compression) {
-    // libosmium takes a file that was cut between two objects for a whole one.
-    char last = 0;
-    file.read_at(file.size() - 1, &last, 1);
-    if (compression.empty() && last != '\xfe') {
-        fail("the o5m data is truncated: its end mark is missing");
-    }
-    return std::make_unique<O5mReader>(file, compression);
+std::unique_ptr<OsmReader> open_o5m(const File& file) {
+    return std::make_unique<O5mReader>(file);
 }
 
 std::unique_ptr<OsmReader> open_opl(const File& file) {

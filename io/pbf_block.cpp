@@ -15,6 +15,8 @@ using protozero::pbf_reader;
 
 /// Writers put 8,000 objects in a block, and a few some hundred thousand.
 constexpr size_t most_in_block = 2'000'000;
+/// Two bytes can stand for a tag of two kilobytes, so a block's size does not bound its documents'.
+constexpr size_t most_text_megabytes = 256;
 
 protozero::data_view bytes_of(pbf_reader& message) {
     if (message.wire_type() != protozero::pbf_wire_type::length_delimited) {
@@ -259,13 +261,16 @@ private:
 
     void make_room(size_t count) const {
         if (m_target.objects.size() - m_first + count > most_in_block) {
-            fail("a PBF block holds more than the limit of {} objects", most_in_block);
+            fail<Refusal>("a PBF block holds more than the limit of {} objects", most_in_block);
         }
     }
 
-    std::string_view string(uint64_t index) const {
+    std::string_view string(uint64_t index) {
         if (index >= m_strings.size()) {
             throw std::runtime_error("it uses a string that it lacks");
+        }
+        if ((m_text_bytes += m_strings[index].size()) > most_text_megabytes << 20U) {
+            fail<Refusal>("a PBF block spells out more than the limit of {}MB of text", most_text_megabytes);
         }
         return m_strings[index];
     }
@@ -297,6 +302,7 @@ private:
 
     ObjectBuffer& m_target;
     size_t m_first;
+    size_t m_text_bytes = 0;
     std::vector<std::string_view> m_strings;
     bool m_has_long_string = false;
     std::vector<Tag> m_tags;

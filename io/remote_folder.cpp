@@ -124,6 +124,9 @@ std::optional<InputFile> FileTree::fetch(const std::string& path, uint64_t size_
     if (reply.status == 404 || reply.status == 410 || denied_below) {
         return std::nullopt;
     }
+    if (reply.oversized) {
+        fail<Refusal>("cannot fetch {}: {}", name, reply.failure);
+    }
     if (reply.transient()) {
         fail<Outage>("cannot fetch {}: {}", name, RemoteFolder::reason_of(reply));
     }

@@ -43,7 +43,8 @@ public:
     /// Without credentials, and absolute.
     const std::string& name() const { return m_name; }
 
-    /// Nothing if there is no such file. Tries once; throws Outage if there is no answer.
+    /// Nothing if there is no such file. Tries once; throws Outage if there is no answer, and Refusal if a download
+    /// is past the limit.
     std::optional<InputFile> fetch(const std::string& path, uint64_t size_limit);
 
 private:

@@ -23,8 +23,8 @@ Diff Diff::read(const InputFile& input) {
                 bytes += bytes_per_change + object.payload_bytes();
             }
             if (bytes > 2 * memory_budget()) {
-                fail("it needs over twice the --memory of {}; raise that, or use smaller diffs",
-                     format_size(memory_budget()));
+                fail<Refusal>("it needs over twice the --memory of {}; raise that, or use smaller diffs",
+                              format_size(memory_budget()));
             }
         }
         if (reader->header.content == FileHeader::Content::snapshot && !reader->header.may_be_changes) {

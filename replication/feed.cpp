@@ -1,6 +1,7 @@
 #include "replication/feed.hpp"
 
 #include "base/log.hpp"
+#include "base/memory.hpp"
 #include "base/stop.hpp"
 #include "base/strings.hpp"
 #include "io/backoff.hpp"
@@ -118,9 +119,13 @@ std::optional<FeedState> Feed::state(int64_t sequence) {
 }
 
 std::optional<InputFile> Feed::fetch_diff(int64_t sequence) {
-    constexpr uint64_t largest_diff = uint64_t{4} << 30U;
     std::optional<InputFile> input;
-    retry([&] { input = m_files.fetch(sequence_path(sequence) + m_diff_suffix, largest_diff); });
+    try {
+        // A larger one would be refused once unpacked.
+        retry([&] { input = m_files.fetch(sequence_path(sequence) + m_diff_suffix, memory_budget() / 2); });
+    } catch (const Refusal& refusal) {
+        fail<Refusal>("{}, which is half of --memory", refusal.what());
+    }
     return input;
 }
 
@@ -133,6 +138,8 @@ void Feed::read_diff(int64_t sequence, InputFile input, const std::function<void
         try {
             read(input);
         } catch (const Interrupted&) {
+            throw;
+        } catch (const Refusal&) {
             throw;
         } catch (const Error& error) {
             throw Outage(error.what());

@@ -72,9 +72,15 @@ private:
         // The condition fails if another worker came in between. Without the right to list, a missing key is a 403.
         HttpRequest conditional = request;
         conditional.headers.push_back(present.ok() ? "If-Match: " + present.headers["etag"] : "If-None-Match: *");
-        const HttpReply reply = m_bucket.send(conditional);
-        constexpr int not_implemented = 501;
-        return reply.status == not_implemented ? m_bucket.send(request) : reply;
+        HttpReply reply = m_bucket.send(conditional);
+        if (constexpr int not_implemented = 501; reply.status == not_implemented) {
+            reply = m_bucket.send(request);
+        }
+        if (reply.ok() && !reply.headers.contains("etag")) {
+            reply.status = 0;
+            reply.failure = "the reply has no ETag, so it is not from S3";
+        }
+        return reply;
     }
 
     RemoteFolder& m_bucket;

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/memory.hpp"
 #include "base/strings.hpp"
 #include "io/backoff.hpp"
 #include "io/gzip.hpp"
@@ -18,6 +19,19 @@ constexpr size_t longest_reason = 400;
 bool looks_like_json(std::string_view body) {
     const std::string_view text = trim(body);
     return (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
+}
+
+/// A gateway's own 200 must not pass for a change that the cluster never saw.
+bool could_answer(const ClusterRequest& request, std::string_view body) {
+    if (request.method == "PUT" || request.path == "/_aliases") {
+        return body.find(R"("acknowledged")") != std::string_view::npos;
+    }
+    const bool asks_shards = request.path == "/_refresh" || request.path.ends_with("/_count");
+    return !asks_shards || body.find(R"("_shards")") != std::string_view::npos;
+}
+
+bool is_search(const ClusterRequest& request) {
+    return request.path.find("/_search") != std::string::npos;
 }
 
 } // namespace
@@ -42,6 +56,9 @@ HttpRequest Cluster::prepare(const ClusterRequest& request, const Url& url, std:
         http.url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, url_encode(value));
     }
     http.body = request.body;
+    // A page of hits may hold thousands of large shapes, and an error for each item of a bulk outweighs the request.
+    http.reply_limit =
+        std::max<uint64_t>(http.reply_limit, is_search(request) ? memory_budget() / 4 : 10 * request.body.size());
     http.ca_cert = m_options.ca_cert;
     http.timeout =
         request.is_cleanup ? std::min<Duration>(m_options.timeout, std::chrono::seconds(10)) : m_options.timeout;
@@ -87,9 +104,17 @@ HttpReply Cluster::send_once(const ClusterRequest& request) {
             fail("{} refused the credentials (HTTP status 401); check --user and OSMDEX_PASSWORD, or OSMDEX_API_KEY",
                  url.shown());
         }
+        if (reply.oversized) {
+            fail("{}{}: {}; {}", url.shown(), request.path, reply.failure,
+                 is_search(request) ? "if the shapes are that large, raise --memory to four times a page of hits"
+                                    : "no cluster sends that much, so check --url");
+        }
         if (reply.ok() && !looks_like_json(reply.body)) {
             reply.status = 0;
             reply.failure = "the reply is not JSON, so it is not from Elasticsearch or OpenSearch";
+        } else if (reply.ok() && !could_answer(request, reply.body)) {
+            reply.status = 0;
+            reply.failure = "the reply does not answer the request";
         }
         if (reply.status != 0 && reply.status < 502) {
             m_has_answered = true;

@@ -39,7 +39,7 @@ public:
     explicit Cluster(ClusterOptions options);
 
     /// Sends to the next server in turn, and to the others if that one gives no answer.
-    /// Throws if the credentials are refused.
+    /// Throws if the credentials are refused, or the reply is past its limit.
     HttpReply send_once(const ClusterRequest& request);
 
     /// Retries what may pass, and returns the first JSON reply that is final. Throws Outage if none comes. Until

@@ -77,8 +77,7 @@ uint64_t IndexLoad::begin(const std::string& fingerprint) {
     const std::scoped_lock lock(m_mutex);
     if (m_has_progress && fingerprint != m_fingerprint) {
         fail("the interrupted import of \"{}\" had other files or options, or another version of osmdex; give the "
-             "same, or "
-             "leave out --resume to start afresh",
+             "same, or leave out --resume to start afresh",
              m_names.name());
     }
     m_fingerprint = fingerprint;
@@ -229,6 +228,7 @@ void IndexLoad::verify(const std::map<std::string, uint64_t>& documents) {
         m_cluster.call({.method = "PUT", .path = "/" + index + "/_settings", .body = wanted.dump()},
                        "turn on refreshing for " + index);
     }
+    keep_for_resume(); // finishing a store can take long, and whatever stops it is no fault of these indices
 }
 
 Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
@@ -261,6 +261,7 @@ Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
 void IndexLoad::publish() {
     const auto entries = list_indices(m_cluster, m_names);
     m_renewer = {};
+    m_is_kept = false;
     check_name(entries);
     const std::string actions = switch_actions(entries).dump();
     // Until the outcome is known, these indices may be the only ones, and must not be removed.

@@ -26,8 +26,7 @@ void LiveLoad::require_serving(const Path& store, uint32_t cursor) {
     }
     if (const uint32_t stamped = m_meta["osmdex"].value("commit", 0U); stamped > cursor) {
         fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
-             "or "
-             "a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
+             "or a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
              m_names.name(), stamped, store.string(), cursor);
     }
 }

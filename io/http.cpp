@@ -16,8 +16,8 @@ namespace {
 using CurlHandle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
-/// For headers, and for the error page that comes in place of a download.
-constexpr uint64_t small_reply_bytes = 1U << 20U;
+constexpr uint64_t most_header_bytes = 256U << 10U;
+constexpr uint64_t most_error_page_bytes = 1U << 20U;
 
 /// What libcurl's callbacks share during one request.
 struct Exchange {
@@ -42,7 +42,7 @@ size_t take_body(char* data, size_t /*one*/, size_t size, void* context) {
     curl_easy_getinfo(exchange.handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &stated);
     uint64_t limit = exchange.request.reply_limit;
     if (exchange.request.on_data && !streamed) {
-        limit = small_reply_bytes;
+        limit = most_error_page_bytes;
     } else if (stated >= 0 && exchange.request.stated_reply_limit != 0) {
         limit = exchange.request.stated_reply_limit;
     }
@@ -64,12 +64,12 @@ size_t take_body(char* data, size_t /*one*/, size_t size, void* context) {
     return size;
 }
 
-// libcurl keeps every header, and has had a limit of its own only since 8.3.
+// libcurl keeps every header. Some versions have a limit of their own, but report it as a fault that may pass.
 size_t count_header(char* /*data*/, size_t /*one*/, size_t size, void* context) {
     auto& exchange = *static_cast<Exchange*>(context);
-    if ((exchange.header_bytes += size) > small_reply_bytes) {
+    if ((exchange.header_bytes += size) > most_header_bytes) {
         exchange.reply.failure =
-            fmt::format("the reply's headers are larger than the limit of {}", format_size(small_reply_bytes));
+            fmt::format("the reply's headers are larger than the limit of {}", format_size(most_header_bytes));
         return 0;
     }
     return size;

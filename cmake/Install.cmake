@@ -36,7 +36,8 @@ install(TARGETS osmdex_library ${modules} EXPORT osmdex
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/osmdex)
 install(EXPORT osmdex NAMESPACE osmdex:: FILE Targets.cmake DESTINATION ${package_folder} COMPONENT library)
 write_basic_package_version_file(osmdexConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/osmdexConfig.cmake cmake/Dependencies.cmake ${PROJECT_BINARY_DIR}/osmdexConfigVersion.cmake
+configure_file(cmake/osmdexConfig.cmake.in osmdexConfig.cmake @ONLY)
+install(FILES cmake/Dependencies.cmake ${PROJECT_BINARY_DIR}/osmdexConfig.cmake ${PROJECT_BINARY_DIR}/osmdexConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT library)
 
 # Two Debian packages, so that a server needs no compiler.
@@ -61,8 +62,4 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 file(STRINGS packaging/library-packages.txt library_packages)
 list(JOIN library_packages ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, with the MapReducer for history.")
-# The program is tied to one release of GEOS, which no symbols file knows.
-if(OSMDEX_QUICK_START)
-    string(APPEND CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS ", libgeos${geos_VERSION}")
-endif()
 include(CPack)

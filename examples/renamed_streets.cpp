@@ -10,6 +10,7 @@ namespace {
 /// Empty if the name never changed.
 std::string story_of(const std::vector<osmdex::Contribution>& edits) {
     std::vector<std::string_view> names;
+    names.reserve(edits.size());
     for (const osmdex::Contribution& edit : edits) {
         names.push_back(edit.state().entity().tag("name").value_or(""));
     }

@@ -51,13 +51,14 @@ public:
         return write_osm(path, opl);
     }
 
-    Tabulation question() {
+    Tabulation question(Time earliest) {
         Tabulation asked;
         Scope& scope = asked.scope;
         scope.view = pick(3) == 0 ? View::snapshots : View::contributions;
         scope.filter = Filter(pick(8) == 0 ? "" : filter(pick(3), scope.view));
         for (int count = pick(4) == 0 ? 0 : 2 + pick(4); std::ssize(scope.times) < count; sort_unique(scope.times)) {
-            scope.times.push_back(*parse_time(day(pick(m_day + 1) + pick(40) * 0.01 / 24)));
+            const int whole_days = pick(m_day + 1);
+            scope.times.push_back(std::max(earliest, *parse_time(day(whole_days + pick(40) * 0.01 / 24))));
         }
         if (pick(5) == 0) {
             scope.areas.emplace_back(Region::from_box("7.001,43.001,7.004,43.005"));
@@ -179,26 +180,25 @@ Args rows_from(const std::shared_ptr<const History>& source, const Scope& scope)
                                          : MapReducer<Contribution>(source, scope).map(row).collect();
 }
 
-void expect_same_answers(TangledHistory& world, const std::shared_ptr<const History>& source, int questions) {
-    const TempDir dir;
-    const auto file = open_history({world.write(dir.path("all.osh.pbf"))});
+void expect_same_answers(TangledHistory& world, const std::shared_ptr<const History>& source,
+                         const std::shared_ptr<const History>& reference, int questions) {
     for (int i = 0; i < questions && !testing::Test::HasFailure(); ++i) {
-        const Tabulation asked = world.question();
+        const Tabulation asked = world.question(reference->coverage().from);
         SCOPED_TRACE(fmt::format("view {}, filter {}, times {}, {} areas", static_cast<int>(asked.scope.view),
                                  asked.scope.filter.text(), fmt::join(asked.scope.times, ","),
                                  asked.scope.areas.size()));
-        auto expected = figures_from(file, asked);
+        auto expected = figures_from(reference, asked);
         auto found = figures_from(source, asked);
         EXPECT_EQ(found.size(), expected.size());
         for (const auto& [key, value] : expected) {
             EXPECT_NEAR(found[key], value, 1e-9 * value) << key;
         }
         if (i % 4 == 0 && !asked.scope.times.empty()) {
-            EXPECT_THAT(rows_from(source, asked.scope), testing::ContainerEq(rows_from(file, asked.scope)));
+            EXPECT_THAT(rows_from(source, asked.scope), testing::ContainerEq(rows_from(reference, asked.scope)));
         }
     }
     const Scope all_edits{.view = View::contributions};
-    EXPECT_THAT(rows_from(source, all_edits), testing::ContainerEq(rows_from(file, all_edits)));
+    EXPECT_THAT(rows_from(source, all_edits), testing::ContainerEq(rows_from(reference, all_edits)));
 }
 
 class HistoryInStore : public StoreTest, public testing::WithParamInterface<unsigned> {};
@@ -213,41 +213,42 @@ TEST_P(HistoryInStore, UpdatesReachTheAnswersOfTheFile) {
         diffs.push_back(write_osm(dir.path(fmt::format("{}.osc", i)), world.next_diff(40)));
     }
     ASSERT_TRUE(succeeded(apply_files(diffs)));
-    expect_same_answers(world, open_store_history(store()), 60);
+    expect_same_answers(world, open_store_history(store()), open_history({world.write(dir.path("all.osh.pbf"))}), 60);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, HistoryInStore, testing::Range(1U, 4U));
 
-class ServerHistory : public StoreServerTest, public testing::WithParamInterface<unsigned> {
+class ServerHistory : public StoreServerTest {
 protected:
-    void start() {
-        world.next_diff(60);
-        ASSERT_TRUE(succeeded(
-            import_file(world.write(dir().path("start.osh.pbf")), {"--history", "--shards", "3", "--store", store()})));
+    void start(const std::string& file) {
+        ASSERT_TRUE(succeeded(import_file(file, {"--history", "--shards", "3", "--store", store()})));
     }
+
+    std::string all() const { return world.write(dir().path("all.osh.pbf")); }
 
     std::string diff(int edits) {
         return write_osm(dir().path(fmt::format("{}.osc", ++m_diffs)), world.next_diff(edits));
     }
 
-    void expect_current(int questions) {
+    void expect_as(const std::shared_ptr<const History>& reference, int questions) {
         expect_same_answers(
             world, std::make_shared<ClusterHistory>(ClusterOptions{.urls = {Url(cluster_url())}}, IndexNames(alias())),
-            questions);
+            reference, questions);
     }
 
-    TangledHistory world{GetParam()};
+    TangledHistory world{4};
 
 private:
     int m_diffs = 0;
 };
 
-TEST_P(ServerHistory, AnswersAsTheFileAfterImportUpdatesAndAKill) {
-    ASSERT_NO_FATAL_FAILURE(start());
-    expect_current(15);
+TEST_F(ServerHistory, AnswersAsTheFileAfterImportUpdatesAndAKill) {
+    world.next_diff(60);
+    ASSERT_NO_FATAL_FAILURE(start(all()));
+    expect_as(open_history({all()}), 15);
     ASSERT_TRUE(succeeded(apply_files({diff(5)})));
     ASSERT_TRUE(succeeded(apply_files({diff(30), diff(30)})));
-    expect_current(20);
+    expect_as(open_history({all()}), 20);
 
     // The server takes the states, but the run dies before it learns of that, and the next has more to send.
     std::atomic<bool> sent = false;
@@ -266,10 +267,26 @@ TEST_P(ServerHistory, AnswersAsTheFileAfterImportUpdatesAndAKill) {
     }
     killed = true;
     ASSERT_TRUE(succeeded(apply_files({diff(30), "--url", cluster_url()})));
-    expect_current(25);
+    expect_as(open_history({all()}), 25);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, ServerHistory, testing::Range(1U, 3U));
+TEST_F(ServerHistory, GrowsFromAPlainExtractAsTheStoreDoes) {
+    world.next_diff(150);
+    const std::string extract = dir().path("start.osm.pbf");
+    run_tool({"osmium", "time-filter", all(), "-o", extract});
+    ASSERT_NO_FATAL_FAILURE(start(extract));
+    ASSERT_TRUE(succeeded(apply_files({diff(30)})));
+    ASSERT_TRUE(succeeded(apply_files({diff(30), diff(30)})));
+    expect_as(open_store_history(store()), 30);
+
+    const Args stats{"stats", "users", "--filter", "building=*", "--group-by", "type", "--log-level", "debug"};
+    const Args cluster{"--url", cluster_url(), "--index", alias()};
+    const Outcome pushed_down = run_osmdex(stats + cluster);
+    EXPECT_THAT(pushed_down.err, testing::HasSubstr("the cluster aggregates"));
+    EXPECT_EQ(pushed_down.out, run_osmdex(stats + Args{"--store", store()}).out);
+    EXPECT_TRUE(failed(run_osmdex(stats + cluster + Args{"--time", "2019/"}), 1, {"before"}));
+    EXPECT_EQ(count(), count("node") + count("way") + count("relation"));
+}
 
 } // namespace
 } // namespace osmdex::test

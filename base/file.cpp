@@ -38,7 +38,8 @@ struct stat status_of(int descriptor) {
 
 File::File(const Path& path, int flags) : m_descriptor(open(path.c_str(), flags | O_CLOEXEC, 0666)), m_name(path) {
     if (m_descriptor < 0) {
-        fail("cannot open {}: {}", m_name, system_reason());
+        const char* advice = errno == ENOENT ? "; check the path" : (errno == EACCES ? "; check its permissions" : "");
+        fail("cannot open {}: {}{}", m_name, system_reason(), advice);
     }
 }
 

@@ -73,7 +73,8 @@ private:
                      m_url.shown(), reply.describe());
             }
             if (!backoff.wait(reply.retry_after())) {
-                fail<Outage>("cannot reach OSMCha at {}: {}", m_url.shown(), reply.describe());
+                fail<Outage>("cannot reach OSMCha at {}: {}; check that it runs, and --osmcha", m_url.shown(),
+                             reply.describe());
             }
         }
     }

@@ -161,7 +161,8 @@ void require_changeset_ids(const Diff& diff) {
     if (!diff.objects().empty() &&
         std::ranges::all_of(diff.objects(), [](const Object& object) { return object.changeset == 0; })) {
         fail<Refusal>("{} has no changeset ids, as in Geofabrik's public diffs, so its edits cannot be grouped into "
-                      "changesets; follow the planet's feed with --region",
+                      "changesets; follow the planet's feed with --source "
+                      "https://planet.openstreetmap.org/replication/minute and --region W,S,E,N",
                       diff.name);
     }
 }

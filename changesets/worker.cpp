@@ -80,7 +80,9 @@ void Worker::report() {
         publisher->report(m_queue.read_waiting(publisher->name()));
     }
     if (m_dropped > 0) {
-        fail("{} sequences were dropped, as the store does not have them", m_dropped);
+        fail("{} sequences were dropped, as the store does not have them; --store must be that of the `osmdex update` "
+             "that fills the queue",
+             m_dropped);
     }
 }
 

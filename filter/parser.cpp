@@ -38,7 +38,7 @@ public:
         Term term = skip_space().empty() ? Term{} : group(false);
         if (!skip_space().empty()) {
             expected(m_rest.starts_with(')') || m_text[m_text.size() - m_rest.size() - 1] <= ' '
-                         ? "`and`, `or` or the end"
+                         ? "`and`, `or` or the end; put text with spaces in \"quotes\""
                          : "`and`, `or` or the end; put text with other than A-Z, a-z, 0-9 and _:- in \"quotes\"");
         }
         return term;
@@ -229,8 +229,8 @@ private:
                 return quantity_in(quantity);
             }
         }
-        expected(string() ? "`=`, `!=`, `~` or `in (` after the key; a key with other than A-Z, a-z, 0-9 and _:- "
-                            "needs \"quotes\""
+        expected(string() ? "`=`, `!=`, `~` or `in (` after the key, as in `building=*`; a key with other than "
+                            "A-Z, a-z, 0-9 and _:- needs \"quotes\""
                           : "a test such as `amenity=cafe` or `type:way`, `not`, or `(`");
     }
 

@@ -75,7 +75,7 @@ Monitor::Monitor(const std::string& address, const Store& store, const Follower&
         setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
     });
     if (!m_server->bind_to_port(host, port)) {
-        fail("cannot listen on {}:{}; the port may be in use", host, port);
+        fail("cannot listen on {}:{}; the port may be in use, so give --listen another", host, port);
     }
     m_thread = std::jthread([this] {
         m_server->listen_after_bind();

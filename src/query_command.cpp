@@ -113,6 +113,9 @@ public:
                 ++shown;
             });
             writer->finish(truncated);
+            if (shown == 0 && has_place()) {
+                log::info("nothing matches there; note that positions are the longitude and then the latitude");
+            }
             if (truncated || m_format == HitFormat::table) {
                 log::info("{} {}{}; {}", shown, shown == 1 ? "hit" : "hits",
                           truncated ? ", and there are more (--limit 0 gives all)" : "", data_credit);
@@ -122,6 +125,10 @@ public:
 
 private:
     static constexpr uint64_t default_limit = 100;
+
+    bool has_place() const {
+        return m_question.near || m_question.contains || m_question.within || !m_question.intersects.empty();
+    }
 
     Question m_question;
     std::string m_title;

@@ -32,7 +32,8 @@ StoreFolder::StoreFolder(Path path, Access access) : m_path(std::move(path)) {
         // The lock is on the folder itself, so it needs no file and ends with the process.
         m_writer_lock.emplace(m_path, O_RDONLY | O_DIRECTORY);
         if (flock(m_writer_lock->descriptor(), LOCK_EX | LOCK_NB) != 0) {
-            fail("another osmdex is writing to the store in {}; only one may at a time", m_path.string());
+            fail("another osmdex is writing to the store in {}; only one may at a time, so stop it or wait for it",
+                 m_path.string());
         }
     }
 }

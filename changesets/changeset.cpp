@@ -1,6 +1,7 @@
 #include "changesets/changeset.hpp"
 
 #include "base/algorithms.hpp"
+#include "geometry/shape_builder.hpp"
 #include "store/indexes.hpp"
 
 #include <map>
@@ -208,8 +209,8 @@ private:
         return line;
     }
 
-    /// One version's geometry on the sides that are wanted.
-    Sides<Side> sides_of(const Object& object, Time moment, std::initializer_list<When> wanted) {
+    /// One version's geometry on the sides that are wanted. Ways that have too many nodes in all count as missing.
+    Sides<Side> sides_of(const Object& object, Time moment, std::initializer_list<When> wanted, bool with_ways = true) {
         Sides<Side> sides;
         for (const When when : wanted) {
             sides[when].object = &object;
@@ -219,14 +220,18 @@ private:
             }
         }
         for (const Member& member : object.members) {
-            const auto versions = member.type != Type::relation ? member_versions({member.type, member.id}, moment)
-                                                                : Sides<const Object*>{};
+            const bool is_placed = member.type == Type::node || (member.type == Type::way && with_ways);
+            const auto versions =
+                is_placed ? member_versions({member.type, member.id}, moment) : Sides<const Object*>{};
             for (const When when : wanted) {
                 Side& side = sides[when];
                 if (member.type == Type::node) {
                     side.points.push_back(place_of(versions[when]));
                 } else if (exists(versions[when])) {
                     append(side.points, line_of(*versions[when], moment)[when]);
+                }
+                if (side.points.size() > most_nodes_in_shape) {
+                    return sides_of(object, moment, wanted, false);
                 }
                 side.lacks_way |= member.type == Type::way && !exists(versions[when]);
                 side.member_ends.push_back(side.points.size());

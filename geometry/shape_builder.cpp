@@ -8,12 +8,6 @@
 #include <unordered_set>
 
 namespace osmdex {
-namespace {
-
-/// A relation can list one long way again and again. The API allows that, so it must not stop a feed.
-constexpr size_t most_nodes_in_shape = 5'000'000;
-
-} // namespace
 
 const Shape& ShapeBuilder::build(const Object& object, Members& members) {
     const Kind kind = mapped_kind(object);

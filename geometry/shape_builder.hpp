@@ -5,6 +5,9 @@
 
 namespace osmdex {
 
+/// A relation can list one long way again and again. The API allows that, so it must not stop a feed.
+inline constexpr size_t most_nodes_in_shape = 5'000'000;
+
 /// Turns OSM objects into valid shapes. Each thread uses its own, which keeps its buffers between calls.
 class ShapeBuilder {
 public:

@@ -1,6 +1,7 @@
 #include "mapping/index_mapping.hpp"
 
 #include "base/error.hpp"
+#include "base/strings.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fnmatch.h>
@@ -138,8 +139,12 @@ IndexMapping::IndexMapping(const Json& overrides, std::string_view source) : m_o
         }
         mappings["dynamic"] = false;
         tags = {{"type", "object"}, {"dynamic", false}};
-        const Json& limit = m_body["settings"].at(limit_setting);
-        m_field_limit = (limit.is_string() ? Json::parse(limit.get<std::string>()) : limit).get<size_t>();
+        const Json limit = m_body["settings"].value(limit_setting, Json());
+        const auto number = parse_number<size_t>(limit.is_string() ? limit.get<std::string>() : limit.dump());
+        if (!number) {
+            fail("{} must be a whole number, not {}", limit_setting, limit.dump());
+        }
+        m_field_limit = *number;
     } catch (const std::exception& error) {
         fail("{}: not a usable mapping: {}", source, error.what());
     }

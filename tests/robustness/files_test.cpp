@@ -91,6 +91,15 @@ TEST(InputForms, AShuffledFileIsSortedInPassesWithinASmallMemory) {
     EXPECT_TRUE(outcome.out == run_tool({OSMDEX_BINARY, "export", dir.write("tidy.opl", tidy)}));
 }
 
+TEST(InputForms, AFieldLimitThatIsNoWholeNumberIsNamed) {
+    const TempDir dir;
+    for (const std::string limit : {R"("n/a")", "null", "-1", "2000.5"}) {
+        const auto mapping = dir.write("mapping.json", R"({"settings":{"mapping.total_fields.limit":)" + limit + "}}");
+        EXPECT_TRUE(failed_in_one_line(run_osmdex({"export", dir.write("in.opl", "n1\n"), "--mapping", mapping}),
+                                       {"total_fields.limit must be a whole number"}));
+    }
+}
+
 using ServerAsSaved = StoreServerTest;
 
 TEST_F(ServerAsSaved, FilesGiveWhatTheirTidyCopiesGiveByEveryRoute) {

@@ -137,6 +137,18 @@ TEST(Limits, AFileOfStatedLengthMayBeLargerThanTheMemory) {
 
 using FeedLimits = StoreTest;
 
+TEST_F(FeedLimits, ARelationThatRepeatsALongWayMakesItsChangesetIncomplete) {
+    make_store(feed().extract("n1 v1 c1 x1 y1\nn2 v1 c1 x2 y2\nw1 v1 c1 N" + times_over("n1,n2,", 999) + "n1\n"));
+    feed().publish("r1 v1 c7 i1 uann Ttype=route M" + times_over("w1@,", 31'999) + "n2@\n");
+    const TempDir out;
+    ASSERT_TRUE(succeeded(run_capped(update_args({"--changesets", out.path(), "--osm-api", "none"}))));
+    const Json written = Json::parse(read_file(out.path("7.json")));
+    EXPECT_EQ(written.at("metadata").at("incomplete"), true);
+    const Json& members = written.at("elements").at(0).at("members");
+    EXPECT_EQ(members.front().at("nodes"), Json::array());
+    EXPECT_EQ(members.back().at("lon"), "2.0000000");
+}
+
 TEST_F(FeedLimits, ABombOrAnEndlessDiffIsFetchedOnceAndLeavesTheStoreWhole) {
     make_store(feed().extract("n1 v1 x1 y1\n"));
     feed().publish("n1 v2 x2 y2\n");

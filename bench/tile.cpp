@@ -49,9 +49,10 @@ void tile(const std::string& input, int copies, const std::string& output) {
     for (const auto type :
          {osmium::osm_entity_bits::node, osmium::osm_entity_bits::way, osmium::osm_entity_bits::relation}) {
         std::vector<osmium::memory::Buffer> buffers;
-        for (osmium::io::Reader reader(input, type); auto buffer = reader.read();) {
-            buffers.push_back(std::move(buffer));
+        osmium::io::Reader reader(input, type);
+        while (buffers.emplace_back(reader.read())) {
         }
+        buffers.pop_back();
         for (int copy = 0; copy < copies; ++copy) {
             for (const osmium::memory::Buffer& original : buffers) {
                 osmium::memory::Buffer buffer(original.committed() + 64);

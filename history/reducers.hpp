@@ -85,7 +85,7 @@ public:
     }
 
     template <typename Mapper = std::identity>
-    auto estimated_quantiles(std::vector<double> shares, Mapper mapper = {}) const {
+    auto estimated_quantiles(const std::vector<double>& shares, Mapper mapper = {}) const {
         return sketch(mapper, [&](const Quantiles& quantiles) {
             std::vector<double> values = shares;
             for (double& value : values) {

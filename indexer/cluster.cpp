@@ -172,6 +172,8 @@ std::string reason_of(const HttpReply& reply) {
         } catch (const Error&) {
             // A proxy's garbage explains nothing; the status alone must do.
         }
+    } else if (reply.status == 400 || reply.status == 404) {
+        return reply.describe() + ", and not in a cluster's words; check --url";
     }
     return reply.describe();
 }

@@ -126,7 +126,8 @@ std::string_view ByteStream::next() {
         check_expansion(m_state->offset, m_state->unpacked += size);
         return {m_state->piece.data(), size};
     } catch (const std::ios_base::failure&) {
-        fail("its {} data is truncated or damaged", m_state->compression == "gz" ? "gzip" : "bzip2");
+        fail("its {} data is truncated or damaged; download or copy it again",
+             m_state->compression == "gz" ? "gzip" : "bzip2");
     }
 }
 

@@ -19,7 +19,7 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
     const std::string_view start = stream.next();
     const std::string_view text = trim(without_byte_order_mark(start));
     if (text.empty()) {
-        fail("the file is empty");
+        fail("the file is empty; download or copy it again");
     }
     if (start.substr(0, 15).ends_with("OSMHeader")) {
         if (!stream.compression().empty()) {

@@ -69,7 +69,8 @@ private:
 
     void start_root(std::string_view name, Attributes attributes) {
         if (name != "osm" && name != "osmChange") {
-            fail("not an OSM file: its XML begins with <{}>", name);
+            fail("not an OSM file: its XML begins with <{}>{}", name,
+                 name == "html" ? "; this is a web page, so check the download's address and login" : "");
         }
         if (const auto version = attribute(attributes, "version"); !version.empty() && version != "0.6") {
             fail("this is OSM XML of version {}; only 0.6 can be read", version);

@@ -58,7 +58,7 @@ void make_folder(const Path& path) {
     std::error_code error;
     std::filesystem::create_directories(path, error);
     if (error) {
-        fail("cannot create the folder {}: {}", path.string(), error.message());
+        fail("cannot create the folder {}: {}; name one where you may write", path.string(), error.message());
     }
 }
 

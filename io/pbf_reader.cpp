@@ -51,7 +51,7 @@ private:
             fail("the PBF data is damaged at byte {}", m_offset);
         }
         if (size > m_size - m_offset) {
-            fail("the PBF data is truncated at byte {}", m_size);
+            fail("the PBF data is truncated at byte {}; download or copy it again", m_size);
         }
         std::string bytes(size, '\0');
         m_file.read_at(std::exchange(m_offset, m_offset + size), bytes.data(), size);

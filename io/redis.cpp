@@ -82,7 +82,8 @@ std::vector<std::string> Redis::call(const std::vector<std::string>& command) {
                                    connection.get(), static_cast<int>(command.size()), arguments.data(), sizes.data())),
         freeReplyObject);
     if (!reply) {
-        fail<Outage>("cannot reach Redis at {}:{}: {}", m_host, m_port, connection->errstr);
+        fail<Outage>("cannot reach Redis at {}:{}: {}; check that it runs, and --queue", m_host, m_port,
+                     connection->errstr);
     }
     if (reply->type == REDIS_REPLY_ERROR) {
         const std::string_view reason(reply->str, reply->len);

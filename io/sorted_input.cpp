@@ -1,11 +1,11 @@
 #include "io/sorted_input.hpp"
 
+#include "base/algorithms.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-
-#include "base/algorithms.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
+
 #include <numeric>
 #include <queue>
 

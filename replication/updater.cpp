@@ -26,6 +26,10 @@ FeedState place_by_time(Feed& feed, const FeedState& newest, const StoreState& s
             feed.name(), format_time(found.time), found.sequence, format_time(whole_until),
             found.sequence - (found.sequence > 0 && feed.has_diff(found.sequence) ? 1 : 0));
     }
+    if (newest.time < whole_until) {
+        log::warning("{} ends at {}, before the store's data; if it is not just behind, check --source", feed.name(),
+                     format_time(newest.time));
+    }
     log::info("the data of {} continues after sequence {} of {}", format_time(whole_until), found.sequence,
               feed.name());
     return found;

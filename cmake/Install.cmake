@@ -25,6 +25,7 @@ endforeach()
 file(WRITE ${PROJECT_BINARY_DIR}/copyright "${copyright}")
 install(FILES ${PROJECT_BINARY_DIR}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+install(FILES mapping/default.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/mapping COMPONENT program)
 
 # The library.
 
@@ -53,7 +54,8 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME osmdex)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "ca-certificates, passwd")
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/postinst)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA
+    ${PROJECT_SOURCE_DIR}/packaging/postinst ${PROJECT_SOURCE_DIR}/packaging/prerm)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION
     "Imports OSM files, follows replication feeds, publishes changesets, and answers\ngeo queries and questions about history.")
 

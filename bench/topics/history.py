@@ -59,6 +59,7 @@ def monthly_roads(context: Context) -> Comparison:
     return Comparison(
         f"The length of Andorra's roads in {len(MONTHS)} months, from the file",
         [Pair(road_lengths(context, "osmdex stats length", history), peer, max_time=1 / 20)],
+        most_runs=1,
     )
 
 

@@ -41,8 +41,7 @@ struct OpenScroll {
 
 } // namespace
 
-SearchReply::SearchReply(Cluster& cluster, const std::string& index, const ClusterRequest& request) {
-    const HttpReply reply = cluster.send(request);
+SearchReply::SearchReply(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
     if (reply.status == 404 && reply.body.find("index_not_found") != std::string::npos) {
         fail("there is no index \"{}\" at {}; check --index, or make it with `osmdex import{}`", index, cluster.name(),
              index.ends_with("-history") ? " --history" : "");
@@ -62,7 +61,7 @@ SearchReply::SearchReply(Cluster& cluster, const std::string& index, const Clust
 
 SearchReply::SearchReply(Cluster& cluster, const std::string& index, const Json& body)
     : SearchReply(cluster, index,
-                  ClusterRequest{"POST", "/" + index + "/_search", {{"filter_path", parts_wanted}}, body.dump()}) {}
+                  cluster.send({"POST", "/" + index + "/_search", {{"filter_path", parts_wanted}}, body.dump()})) {}
 
 std::span<const JsonView> SearchReply::hits() const {
     const JsonView* outer = member_of(m_reply, "hits");
@@ -77,14 +76,18 @@ void scroll_hits(Cluster& cluster, const std::string& index, Json body,
     body.emplace("sort", Json::array({"_doc"}));
     body.erase("track_total_hits");
     SearchReply page(cluster, index,
-                     ClusterRequest{"POST",
-                                    "/" + index + "/_search",
-                                    {{"filter_path", parts_wanted}, {"scroll", scroll_patience}},
-                                    body.dump()});
+                     cluster.send({"POST",
+                                   "/" + index + "/_search",
+                                   {{"filter_path", parts_wanted}, {"scroll", scroll_patience}},
+                                   body.dump()}));
     OpenScroll scroll(cluster, text_of(page.root()["_scroll_id"]));
-    const auto next_page = [&](const std::string& request) {
-        return SearchReply(cluster, index,
-                           ClusterRequest{"POST", "/_search/scroll", {{"filter_path", parts_wanted}}, request});
+    std::future<HttpReply> next;
+    const auto ask_for_next = [&] {
+        next =
+            std::async(std::launch::async,
+                       [&cluster, request = Json{{"scroll", scroll_patience}, {"scroll_id", scroll.id}}.dump()] {
+                           return cluster.send({"POST", "/_search/scroll", {{"filter_path", parts_wanted}}, request});
+                       });
     };
     for (uint64_t seen = 0, total = page.total();;) {
         throw_if_stopped();
@@ -94,16 +97,19 @@ void scroll_hits(Cluster& cluster, const std::string& index, Json body,
             fail<Outage>("the answer from {} is partial: {} of {} hits arrived; run the query again", index, seen,
                          total);
         }
-        std::future<SearchReply> next;
-        if (seen < total) {
+        if (seen < total && !next.valid()) {
             scroll.id = text_of(page.root()["_scroll_id"]);
-            next = std::async(std::launch::async, next_page,
-                              Json{{"scroll", scroll_patience}, {"scroll_id", scroll.id}}.dump());
+            ask_for_next();
         }
-        if (!std::ranges::all_of(page.hits(), visit) || !next.valid()) {
+        if (!std::ranges::all_of(page.hits(), visit) || seen == total) {
             return;
         }
-        page = next.get();
+        // The server need not wait for a page to be parsed, if its start shows that the scroll has kept its id.
+        const HttpReply reply = next.get();
+        if (seen + hits_per_page < total && reply.body.starts_with(R"({"_scroll_id":")" + scroll.id + '"')) {
+            ask_for_next();
+        }
+        page = SearchReply(cluster, index, reply);
     }
 }
 

@@ -13,7 +13,7 @@ inline constexpr size_t hits_per_page = 2000;
 /// One reply to a search, which is whole or else an error.
 class SearchReply {
 public:
-    SearchReply(Cluster& cluster, const std::string& index, const ClusterRequest& request);
+    SearchReply(const Cluster& cluster, const std::string& index, const HttpReply& reply);
 
     /// One request, so `body` should give a size.
     SearchReply(Cluster& cluster, const std::string& index, const Json& body);

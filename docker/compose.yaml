@@ -1,5 +1,5 @@
-# A local stack: a search server, MinIO, and an osmdex that imports an extract and follows its feed. The servers have
-# no security, so every port is on loopback. docs/operations.md has the variables.
+# A local stack: a search server, an S3 server, and an osmdex that imports an extract and follows its feed. The servers
+# have no security, so every port is on loopback. docs/operations.md has the variables.
 name: osmdex
 
 x-search: &search
@@ -24,9 +24,9 @@ x-osmdex: &osmdex
     OSMDEX_REGION:
     OSMDEX_CHANGESETS:
     OSMDEX_OSM_API:
-    AWS_ENDPOINT_URL: http://minio:9000
-    AWS_ACCESS_KEY_ID: &minio-user ${MINIO_ROOT_USER:-minioadmin}
-    AWS_SECRET_ACCESS_KEY: &minio-password ${MINIO_ROOT_PASSWORD:-minioadmin}
+    AWS_ENDPOINT_URL: http://s3:9000
+    AWS_ACCESS_KEY_ID: &s3-key ${S3_KEY:-osmdex}
+    AWS_SECRET_ACCESS_KEY: &s3-secret ${S3_SECRET:-osmdex-secret}
 
 services:
   opensearch:
@@ -50,16 +50,15 @@ services:
       ES_JAVA_OPTS: -Xms2g -Xmx2g
     volumes: ["elasticsearch:/usr/share/elasticsearch/data"]
 
-  minio:
-    image: quay.io/minio/minio:RELEASE.2025-04-22T22-12-26Z
+  s3:
+    image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # A folder at the top is a bucket.
-    entrypoint: [sh, -c, "mkdir -p /data/changesets && exec minio server /data"]
+    entrypoint: [sh, /seaweedfs.sh, /data, 0.0.0.0, "9000"]
     environment:
-      MINIO_ROOT_USER: *minio-user
-      MINIO_ROOT_PASSWORD: *minio-password
+      AWS_ACCESS_KEY_ID: *s3-key
+      AWS_SECRET_ACCESS_KEY: *s3-secret
     ports: ["127.0.0.1:9000:9000"]
-    volumes: ["minio:/data"]
+    volumes: ["s3:/data", "./seaweedfs.sh:/seaweedfs.sh:ro"]
 
   import:
     <<: *osmdex
@@ -77,10 +76,10 @@ services:
     ports: ["127.0.0.1:9464:9464"]
     depends_on:
       import: {condition: service_completed_successfully}
-      minio: {condition: service_started}
+      s3: {condition: service_started}
 
 volumes:
   elasticsearch:
-  minio:
   opensearch:
   osmdex:
+  s3:

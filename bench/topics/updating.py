@@ -84,18 +84,20 @@ def our_side(context: Context, name: str, feed: Feed, base: Path, *, per_diff: b
     )
 
 
-def peer_side(context: Context, feed: Feed, postgres: Postgres) -> Side:
-    # osm2pgsql takes only one version of an object per diff. Dropping the others is not counted against it.
-    diffs = [context.scratch / f"simplified-{diff.name}" for diff in feed.diffs]
-    for diff, simplified in zip(feed.diffs, diffs, strict=True):
-        execute(["osmium", "merge-changes", "--simplify", diff, "--overwrite", "-o", simplified])
+def peer_side(context: Context, feed: Feed, postgres: Postgres, *, per_diff: bool) -> Side:
+    # osm2pgsql takes only one version of an object per diff. Merging and dropping the others is not counted against it.
+    batches = [[diff] for diff in feed.diffs] if per_diff else [feed.diffs]
+    diffs = [context.scratch / f"simplified-{len(batch)}-{batch[0].name}" for batch in batches]
+    for batch, simplified in zip(batches, diffs, strict=True):
+        execute(["osmium", "merge-changes", "--simplify", *batch, "--overwrite", "-o", simplified])
 
     def prepare() -> None:
         postgres.create()
         execute(postgres.osm2pgsql(feed.base))
 
     command = in_turn(postgres.osm2pgsql("--append", diff) for diff in diffs)
-    return Side(f"{osm2pgsql_name()} --append", command, postgres.objects, prepare, postgres.drop)
+    name = f"{osm2pgsql_name()} --append, {'once per diff' if per_diff else 'one merged diff'}"
+    return Side(name, command, postgres.objects, prepare, postgres.drop)
 
 
 def enlarged(context: Context, base: Path) -> Path:
@@ -111,12 +113,13 @@ def enlarged(context: Context, base: Path) -> Path:
 
 def comparisons(context: Context) -> Iterator[Comparison]:
     with served_feed(context) as feed, private_postgres() as postgres:
-        peer = peer_side(context, feed, postgres)
+        peer_at_once = peer_side(context, feed, postgres, per_diff=False)
+        peer_each = peer_side(context, feed, postgres, per_diff=True)
         at_once = our_side(context, "osmdex update", feed, feed.base, per_diff=False, indexed=True)
         each = our_side(context, "osmdex update, once per diff", feed, feed.base, per_diff=True, indexed=True)
         yield Comparison(
             f"Catching up {len(feed.diffs)} weekly diffs of Andorra, with {context.cluster.describe()}",
-            [Pair(at_once, peer, max_time=1 / 10), Pair(each, peer, max_time=1 / 3)],
+            [Pair(at_once, peer_at_once, max_time=1 / 10), Pair(each, peer_each, max_time=1 / 3)],
         )
 
 

@@ -36,8 +36,8 @@ osmdex_module(osm USES base)
 osmdex_module(geometry USES base osm LINKS PkgConfig::geographiclib PkgConfig::geos)
 osmdex_module(filter USES base osm geometry LINKS PkgConfig::re2)
 osmdex_module(io USES base osm
-    LINKS Boost::iostreams BZip2::BZip2 CURL::libcurl EXPAT::EXPAT OpenSSL::Crypto PkgConfig::deflate PkgConfig::hiredis PkgConfig::inih PkgConfig::lz4
-          ZLIB::ZLIB)
+    LINKS Boost::iostreams BZip2::BZip2 CURL::libcurl EXPAT::EXPAT OpenSSL::Crypto PkgConfig::deflate PkgConfig::hiredis
+          PkgConfig::inih PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB)
 target_compile_definitions(osmdex_io PRIVATE OSMIUM_WITH_LZ4)
 osmdex_module(mapping USES base osm geometry)
 osmdex_embed(mapping default_mapping_json ${PROJECT_SOURCE_DIR}/mapping/default.json)

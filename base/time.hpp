@@ -15,6 +15,14 @@ inline constexpr Time seconds_per_day = 24 * seconds_per_hour;
 
 Time now();
 
+/// How far two machines' clocks may differ.
+inline constexpr Time clock_tolerance = seconds_per_hour;
+
+/// Whether nothing can have happened at that time yet.
+inline bool is_in_future(Time time) {
+    return time > now() + clock_tolerance;
+}
+
 /// As `2024-01-02T03:04:05Z`.
 std::string format_time(Time time);
 

@@ -35,6 +35,10 @@ uint64_t parse_size(std::string_view text) {
 }
 
 Duration parse_duration(std::string_view text) {
+    if (trim(text).ends_with('M')) {
+        fail<UsageError>(
+            "\"{}\" could be minutes or months; write minutes as in 5min, and longer times in days, as in 30d", text);
+    }
     const std::map<std::string, double> units{{"ms", 1},    {"s", 1e3},    {"m", 60e3},   {"min", 60e3},
                                               {"h", 3.6e6}, {"d", 86.4e6}, {"w", 604.8e6}};
     return Duration(
@@ -68,6 +72,35 @@ std::string format_duration(Duration duration) {
         return fmt::format("{}h {}m", seconds / 3600, seconds % 3600 / 60);
     }
     return fmt::format("{}d {}h", seconds / 86400, seconds % 86400 / 3600);
+}
+
+Period parse_period(std::string_view text) {
+    struct Unit {
+        char letter;
+        Period size;
+    };
+    Period period;
+    const auto read = [&](std::string_view part, std::initializer_list<Unit> units) {
+        for (const Unit& unit : units) {
+            const size_t end = part.find(unit.letter);
+            if (const auto count = parse_number<uint32_t>(part.substr(0, end)); count && end < part.size()) {
+                period.months += *count * unit.size.months;
+                period.seconds += *count * unit.size.seconds;
+                part.remove_prefix(end + 1);
+            }
+        }
+        return part.empty();
+    };
+    const size_t clock = std::min(text.find('T'), text.size());
+    if (!text.starts_with('P') ||
+        !read(text.substr(1, clock - 1),
+              {{'Y', {12, 0}}, {'M', {1, 0}}, {'W', {0, 7 * seconds_per_day}}, {'D', {0, seconds_per_day}}}) ||
+        !read(text.substr(std::min(clock + 1, text.size())),
+              {{'H', {0, seconds_per_hour}}, {'M', {0, 60}}, {'S', {0, 1}}}) ||
+        (period.months == 0 && period.seconds == 0)) {
+        fail<UsageError>("\"{}\" is not a period above zero, such as P1Y, P3M, P1W, P1D or PT6H", text);
+    }
+    return period;
 }
 
 } // namespace osmdex

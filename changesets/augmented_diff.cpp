@@ -107,7 +107,7 @@ void write_augmented_diff(const ChangesetReport& report, Text& out) {
         }
         out << "</action>\n";
     }
-    out << "</osm>\n";
+    out << report.knowledge.xml_ending();
 }
 
 } // namespace osmdex

@@ -1,14 +1,13 @@
 #include "base/error.hpp"
 #include "base/work_queue.hpp"
 #include "changesets/destination.hpp"
+#include "changesets/knowledge.hpp"
 #include "io/backoff.hpp"
 #include "io/gzip.hpp"
 #include "io/remote_folder.hpp"
 
 namespace osmdex {
 namespace {
-
-const std::string rank_header = "x-amz-meta-osmdex-rank";
 
 class BucketDestination : public Destination {
 public:
@@ -23,11 +22,11 @@ public:
         request.url = file.name();
         request.headers = packed ? std::vector<std::string>{"Content-Type: application/xml", "Content-Encoding: gzip"}
                                  : std::vector<std::string>{"Content-Type: text/plain"};
-        request.headers.push_back(rank_header + ": " + file.rank);
-        m_uploads.submit([this, request, rank = file.rank,
-                          body = packed ? gzip(file.content) : std::string(file.content)]() mutable {
-            request.body = body;
-            upload(request, rank);
+        m_uploads.submit([this, request, own = file, content = std::string(file.content),
+                          packed_body = packed ? gzip(file.content) : ""]() mutable {
+            own.content = content;
+            request.body = packed_body.empty() ? content : packed_body;
+            upload(request, own);
         });
     }
 
@@ -37,9 +36,9 @@ public:
     }
 
 private:
-    void upload(const HttpRequest& request, const std::string& rank) {
+    void upload(const HttpRequest& request, const Publication& file) {
         for (Backoff backoff(m_patience); !m_uploads.closing();) {
-            const HttpReply reply = replace_if_not_outranked(request, rank);
+            const HttpReply reply = replace_unless_it_knows_more(request, file);
             if (reply.ok()) {
                 return;
             }
@@ -57,15 +56,22 @@ private:
         }
     }
 
-    HttpReply replace_if_not_outranked(const HttpRequest& request, const std::string& rank) {
+    HttpReply replace_unless_it_knows_more(const HttpRequest& request, const Publication& file) {
+        constexpr uint64_t largest_file = uint64_t{5} << 30U; // all that one upload can store
+        std::optional<File> stored;
         HttpRequest look;
-        look.method = "HEAD";
         look.url = request.url;
+        look.reply_limit = largest_file;
+        // Some servers unpack a file for a client that does not ask for it as it is, and then give another ETag.
+        look.headers = {"Accept-Encoding: gzip"};
+        look.on_data = [&](std::string_view bytes) {
+            (stored ? *stored : stored.emplace(File::temporary())).write(bytes);
+        };
         HttpReply present = m_bucket.send(look);
         if (present.transient()) {
             return present;
         }
-        if (present.ok() && present.headers[rank_header] > rank) {
+        if (present.ok() && stored && present.headers.contains("etag") && knows_more(*stored, file)) {
             ++m_left;
             return present;
         }

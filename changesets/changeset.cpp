@@ -3,6 +3,7 @@
 #include "base/algorithms.hpp"
 #include "geometry/shape_builder.hpp"
 #include "store/indexes.hpp"
+#include "store/retention.hpp"
 
 #include <map>
 #include <unordered_map>
@@ -121,7 +122,9 @@ private:
     void note(ObjectId object, const Edit& edit) {
         m_edited.push_back(object);
         m_edits[object.type][object.id] = edit;
-        m_result.lacks_data |= edit.first->version > (edit.before != nullptr ? edit.before->version : 0) + 1;
+        const bool lacks_old_version = edit.first->version > (edit.before != nullptr ? edit.before->version : 0) + 1;
+        m_result.lacks_data |= lacks_old_version;
+        m_result.whole_objects += lacks_old_version ? 0 : 1;
         if (alters_shape(edit.before, edit.last)) {
             m_reshaped.push_back(object);
         } else {
@@ -281,12 +284,25 @@ private:
 
 } // namespace
 
-bool has_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
-    // A link outlives its version only in a store that has been pruned.
-    const bool is_whole = snapshot.state().covered_from == 0;
-    return std::ranges::any_of(find_changeset(snapshot, id).candidates, [&](ObjectId object) {
-        return is_whole || std::ranges::count(finder.versions(object), id, &Object::changeset) > 0;
-    });
+Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
+    const std::vector<ObjectId> candidates = find_changeset(snapshot, id).candidates;
+    if (candidates.empty() || !snapshot.state().has_pruned()) {
+        return candidates.empty() ? Holding::nothing : Holding::edits;
+    }
+    const Changeset left = find_changeset_edits(snapshot, finder, id);
+    const Time covered_from = snapshot.state().covered_from;
+    if (left.first_edit == nullptr || left.first_edit->time <= covered_from) {
+        return Holding::pruned;
+    }
+    // It may have begun before the coverage, with edits that later versions have replaced. Its links to those objects
+    // are still there, and their oldest versions are from while it may have been open.
+    const auto may_hide_an_edit = [&](ObjectId object) {
+        const Versions versions = finder.versions(object);
+        return !versions.empty() && versions[0].version > 1 && versions[0].time <= covered_from &&
+               versions[0].time > left.last_edit_time - longest_changeset &&
+               std::ranges::count(versions, id, &Object::changeset) == 0;
+    };
+    return std::ranges::any_of(candidates, may_hide_an_edit) ? Holding::pruned : Holding::edits;
 }
 
 Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {

@@ -40,6 +40,7 @@ struct Changeset {
     /// The objects that it edited, and then those that it reshaped; each by type and id.
     std::vector<Element> elements;
     uint64_t edit_count = 0;
+    uint64_t whole_objects = 0;         ///< edited objects that it created, or whose old version is known
     const Object* first_edit = nullptr; ///< null if the store has no edit of it
     Time last_edit_time = 0;
     uint32_t first_commit = 0;
@@ -47,8 +48,16 @@ struct Changeset {
     bool reaches_outside = false;
 };
 
-/// Whether the store has any edit of it.
-bool has_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+/// What a store has of a changeset.
+enum class Holding {
+    nothing,
+    /// Some or all of its edits, or the versions before them, are past the store's retention. What is left would
+    /// pass for a smaller changeset.
+    pruned,
+    edits,
+};
+
+Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
 
 /// Only counts and dates its edits, and leaves the elements out.
 Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);

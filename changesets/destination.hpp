@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/units.hpp"
+#include "changesets/knowledge.hpp"
 
 #include <memory>
 #include <string>
@@ -14,8 +15,7 @@ struct Publication {
     uint32_t changeset = 0;
     Format format = Format::json;
     std::string_view content;
-    /// Says how much the file knows. One that sorts lower never replaces one that sorts higher.
-    std::string rank;
+    FileKnowledge knowledge;
 
     std::string name() const { return std::to_string(changeset) + (format == Format::json ? ".json" : ".adiff"); }
 };
@@ -25,7 +25,7 @@ class Destination {
 public:
     virtual ~Destination() = default;
 
-    /// Writes the file whole, now or soon, unless one of a higher rank is there. Threads may call it at once.
+    /// Writes the file whole, now or soon, unless one that knows more is there. Threads may call it at once.
     virtual void put(const Publication& file) = 0;
 
     /// Returns once all is stored, with the number of files that were left as they were.

@@ -7,16 +7,6 @@
 namespace osmdex {
 namespace {
 
-/// Made of the changeset's own facts and no commit number, so that it compares across stores. More edits outrank
-/// fewer; then whole data outranks gaps; then knowing of edits outside the region outranks not knowing; then later
-/// metadata outranks earlier; and where all that is equal, a complete file outranks an incomplete one.
-std::string rank_of(const ChangesetReport& report) {
-    const Changeset& changeset = report.changeset;
-    const int metadata = report.info.is_closed() ? 2 : (report.info.attribute("open").empty() ? 0 : 1);
-    return fmt::format("{:010}-{:06}-{:d}{:d}{}{:d}", changeset.last_edit_time, changeset.edit_count,
-                       !changeset.lacks_data, changeset.reaches_outside, metadata, !report.incomplete);
-}
-
 class FilePublisher : public Publisher {
 public:
     explicit FilePublisher(const PublishOptions& options) : m_options(options), m_reporter(options) {
@@ -102,7 +92,7 @@ private:
                     job.text.clear();
                     (format == Publication::Format::json ? write_real_changeset : write_augmented_diff)(report,
                                                                                                         job.text);
-                    destination->put({job.id, format, job.text.view(), rank_of(report)});
+                    destination->put({job.id, format, job.text.view(), report.knowledge});
                 }
             };
             if (!Reporter::with_report(snapshot, cache, job.id, infos.contains(job.id) ? &infos.at(job.id) : nullptr,

@@ -1,20 +1,16 @@
 #include "base/error.hpp"
 #include "changesets/destination.hpp"
+#include "changesets/knowledge.hpp"
 #include "io/output_file.hpp"
-
-#include <fcntl.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <fcntl.h>
 #include <optional>
+#include <unistd.h>
 
 namespace osmdex {
 namespace {
-
-/// The rank travels with the file, so that the folder holds nothing but the files.
-constexpr auto rank_attribute = "user.osmdex.rank";
 
 class FolderDestination : public Destination {
 public:
@@ -27,7 +23,7 @@ public:
     void put(const Publication& file) override {
         std::optional<File> nameless;
         if (const int descriptor = open(m_folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666); descriptor >= 0) {
-            fill(nameless.emplace(descriptor, m_folder / file.name()), file);
+            nameless.emplace(descriptor, m_folder / file.name()).write(file.content);
         }
         const auto link_as = [&](const Path& name) {
             return nameless && linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", nameless->descriptor()).c_str(),
@@ -38,16 +34,14 @@ public:
             return;
         }
         const File lock = locked(m_folder);
-        std::array<char, 64> rank{};
-        const ssize_t size = getxattr(path.c_str(), rank_attribute, rank.data(), rank.size());
-        if (size > 0 && std::string_view(rank.data(), size) > file.rank) {
+        if (std::filesystem::exists(path) && knows_more(File(path, O_RDONLY), file)) {
             ++m_left;
             return;
         }
         const Path draft = m_folder / ".osmdex.part";
         unlink(draft.c_str());
         if (!link_as(draft)) {
-            fill(File(draft, O_WRONLY | O_CREAT | O_EXCL), file);
+            File(draft, O_WRONLY | O_CREAT | O_EXCL).write(file.content);
         }
         if (std::rename(draft.c_str(), path.c_str()) != 0) {
             fail("cannot create {}: {}", path.string(), system_reason());
@@ -63,15 +57,6 @@ public:
     }
 
 private:
-    void fill(const File& output, const Publication& file) const {
-        output.write(file.content);
-        if (fsetxattr(output.descriptor(), rank_attribute, file.rank.data(), file.rank.size(), 0) != 0) {
-            fail("cannot set an extended attribute in {}: {}; the folder must be on a file system that has them, "
-                 "such as ext4, XFS or Btrfs",
-                 m_folder.string(), system_reason());
-        }
-    }
-
     Path m_folder;
     Durability m_durability;
     std::atomic<uint64_t> m_left = 0;

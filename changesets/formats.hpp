@@ -1,6 +1,7 @@
 #pragma once
 
 #include "changesets/info.hpp"
+#include "changesets/knowledge.hpp"
 
 namespace osmdex {
 
@@ -9,6 +10,7 @@ struct ChangesetReport {
     const Changeset& changeset;
     const ChangesetInfo& info;
     bool incomplete;
+    FileKnowledge knowledge = FileKnowledge::of(changeset, info, incomplete);
 };
 
 /// The JSON of the real-changesets format.

@@ -145,6 +145,23 @@ Waiting read_waiting(const Transaction& transaction, const std::string& output) 
     return waiting;
 }
 
+std::map<std::string, std::string> unfinished_work(const Snapshot& snapshot) {
+    const auto cursors = read_cursors(snapshot);
+    std::map<std::string, std::string> outputs;
+    for (const std::string name : output_names) {
+        if (!cursors.contains(name)) {
+            continue;
+        }
+        std::string& work = outputs[name];
+        if (const uint32_t behind = snapshot.state().commit - cursors.at(name); behind > 0) {
+            work = fmt::format("is {} commits behind", behind);
+        } else if (cursors.contains(waiting_cursor(name))) {
+            work = name == "queue" ? "had sequences that no worker had finished" : "has changesets that wait";
+        }
+    }
+    return outputs;
+}
+
 void add_waiting_to_status(const Store& store, Json& status) {
     const Snapshot snapshot(store);
     Json& cursors = status["cursors"];

@@ -15,6 +15,12 @@ std::unique_ptr<Output> queue_output(const Store& store, const std::string& url,
 /// Removes an output's cursor and waiting list, so that it no longer holds pruning back.
 void forget_output(Transaction& transaction, const std::string& name);
 
+/// The outputs that a store can have beside its index.
+inline constexpr std::array output_names{"changesets", "osmcha", "queue"};
+
+/// The outputs that the store keeps a cursor for, each with what it has yet to do, in words; empty if nothing.
+std::map<std::string, std::string> unfinished_work(const Snapshot& snapshot);
+
 /// The changesets that an output will look at again.
 Waiting read_waiting(const Transaction& transaction, const std::string& output);
 

@@ -118,7 +118,7 @@ void write_real_changeset(const ChangesetReport& report, Text& out) {
         write_json_side(element, element.after, members, out << comma);
     }
     write_json_metadata(report, out << R"(],"metadata":)");
-    out << '}';
+    out << report.knowledge.json_ending();
 }
 
 } // namespace osmdex

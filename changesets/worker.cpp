@@ -9,8 +9,8 @@ namespace osmdex {
 Worker::Worker(Path store, const std::string& queue_url, const PublishOptions& options)
     : m_store(std::move(store)), m_queue(queue_url, options.timeout), m_publishers(make_publishers(options)) {}
 
-// Files are ranked, so workers write them side by side. OSMCha keeps whatever arrives last, so its posts wait in the
-// list, which one worker at a time goes through with the newest state of the store.
+// A file never replaces one that knows more, so workers write them side by side. OSMCha keeps whatever arrives last, so
+// its posts wait in the list, which one worker at a time goes through with the newest state of the store.
 bool Worker::publish_next() {
     const Store store(m_store, Access::read); // anew each time, as an import may have replaced it
     const Snapshot snapshot(store);

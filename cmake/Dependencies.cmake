@@ -1,7 +1,7 @@
 # What the library links. This file is installed with it, for find_package(osmdex).
 
 find_package(Boost REQUIRED COMPONENTS iostreams log)
-find_package(CURL 7.85 REQUIRED)
+find_package(CURL 7.88 REQUIRED) # earlier ones sign AWS requests wrongly
 find_package(EXPAT REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(fmt REQUIRED)

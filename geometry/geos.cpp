@@ -75,7 +75,11 @@ Geometry polygon(std::span<const Points> rings) {
     for (const Points ring : rings) {
         built.push_back(own(GEOSGeom_createLinearRing_r(context(), sequence_of(ring))));
     }
-    auto released = release_all(built);
+    return polygon(std::move(built));
+}
+
+Geometry polygon(std::vector<Geometry> rings) {
+    auto released = release_all(rings);
     return own(GEOSGeom_createPolygon_r(context(), released[0], released.data() + 1,
                                         static_cast<unsigned>(released.size() - 1)));
 }

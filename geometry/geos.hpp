@@ -30,6 +30,7 @@ Geometry line(Points points);
 
 /// A polygon from a shell and the holes that follow it.
 Geometry polygon(std::span<const Points> rings);
+Geometry polygon(std::vector<Geometry> rings);
 
 Geometry collect(GEOSGeomTypes type, std::vector<Geometry> parts);
 

@@ -19,4 +19,14 @@ Shape with_margin(const Shape& area, int units) {
     return result;
 }
 
+Shape with_short_edges(const Shape& area) {
+    constexpr double longest_edge = 0.05 * Location::per_degree;
+    Shape result;
+    result.kind = area.kind;
+    for (const geos::Geometry& piece : geos::pieces_of(area)) {
+        geos::append(*geos::own(GEOSDensify_r(geos::context(), piece.get(), longest_edge)), result);
+    }
+    return result;
+}
+
 } // namespace osmdex

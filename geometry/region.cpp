@@ -2,111 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
-#include "geometry/antimeridian.hpp"
-#include "geometry/assemble.hpp"
+#include "geometry/geojson_reader.hpp"
 #include "geometry/geos.hpp"
 
 namespace osmdex {
-namespace {
-
-geos::Geometry union_of(const Shape& shape) {
-    const auto all = geos::collect(GEOS_GEOMETRYCOLLECTION, geos::pieces_of(shape));
-    return geos::own(GEOSUnaryUnionPrec_r(geos::context(), all.get(), 1));
-}
-
-/// The shape with each polygon made valid and cut at the antimeridian.
-Shape cleaned(const Shape& given) {
-    Shape clean;
-    for (size_t i = 0; i < given.parts.size(); ++i) {
-        const auto chain_of = [&](const Part& part) {
-            Chain chain{{}, part.role == Part::hole};
-            std::ranges::unique_copy(given.points_of(part), std::back_inserter(chain.points));
-            return chain;
-        };
-        std::vector<Chain> rings{chain_of(given.parts[i])};
-        if (!given.parts[i].is_ring() || rings[0].points.size() == 1) {
-            add_line(rings[0].points, clean);
-            continue;
-        }
-        for (; i + 1 < given.parts.size() && given.parts[i + 1].role == Part::hole; ++i) {
-            rings.push_back(chain_of(given.parts[i + 1]));
-        }
-        std::erase_if(rings, [](const Chain& ring) { return ring.points.size() < 2; });
-        assemble_area(std::move(rings), Boundary::complete, clean);
-    }
-    return clean;
-}
-
-std::vector<Location> read_positions(const Json& positions) {
-    std::vector<Location> path;
-    for (const Json& position : positions.get_ref<const Json::array_t&>()) {
-        // Web maps count on past 180 for a place across the antimeridian.
-        const double lon = position.at(0);
-        const double turn = std::abs(lon) > 180 && std::abs(lon) <= 360 ? std::copysign(360, lon) : 0;
-        if (!path.emplace_back(Location::from_degrees(lon - turn, position.at(1))).known()) {
-            fail("{} is not a longitude and a latitude in degrees (WGS84)", position.dump());
-        }
-    }
-    return path;
-}
-
-void read_piece(std::string_view type, const Json& coordinates, Shape& shape) {
-    if (coordinates.empty()) {
-        return;
-    }
-    if (type == "point") {
-        shape.add(Part::point, read_positions(Json::array({coordinates})));
-    } else if (type == "linestring") {
-        shape.add(Part::line, read_positions(coordinates));
-    } else if (type == "polygon") {
-        for (const Json& ring : coordinates) {
-            auto path = read_positions(ring);
-            if (path.size() < 3) {
-                fail("a polygon's ring has fewer than three points");
-            }
-            if (path.front() != path.back()) {
-                path.push_back(path.front());
-            }
-            shape.add(&ring == &coordinates.front() ? Part::shell : Part::hole, path);
-        }
-    } else {
-        fail("\"{}\" is not a GeoJSON type", type);
-    }
-}
-
-void read_into(const Json& geojson, Shape& shape) {
-    if (geojson.is_null()) {
-        return;
-    }
-    const std::string type = lower_case(geojson.at("type").get<std::string>());
-    if (type == "feature") {
-        read_into(geojson.at("geometry"), shape);
-    } else if (type == "featurecollection" || type == "geometrycollection") {
-        for (const Json& member : geojson.at(type == "featurecollection" ? "features" : "geometries")) {
-            read_into(member, shape);
-        }
-    } else if (type.starts_with("multi")) {
-        for (const Json& piece : geojson.at("coordinates")) {
-            read_piece(type.substr(5), piece, shape);
-        }
-    } else {
-        read_piece(type, geojson.at("coordinates"), shape);
-    }
-}
-
-} // namespace
-
-Shape read_geometry(const Json& geometry) {
-    Shape shape;
-    try {
-        read_into(geometry, shape);
-    } catch (const Json::exception& error) {
-        const std::string_view reason = error.what();
-        fail("not GeoJSON: {}", reason.substr(reason.find("] ") + 2));
-    }
-    return shape;
-}
-
 /// By dimension, as this GEOS cannot compare with a mixed collection.
 struct Region::Prepared {
     std::vector<geos::Geometry> geometries;
@@ -160,14 +59,7 @@ Region Region::from_box(std::string_view text) {
 
 Region Region::from_geojson(const Json& geojson, std::string_view source) {
     try {
-        const Shape given = cleaned(read_geometry(geojson));
-        if (given.empty()) {
-            fail("it holds no geometry");
-        }
-        Shape merged;
-        merged.kind = Kind::polygon;
-        geos::append(*union_of(given), merged);
-        return Region(std::move(merged));
+        return Region(read_geojson_place(geojson));
     } catch (const Error& error) {
         fail("{}: {}", source, error.what());
     }
@@ -211,6 +103,15 @@ bool Region::is_boxes() const {
     });
 }
 
+void Region::require_area(std::string_view source) const {
+    if (!std::ranges::all_of(m_shape.parts, &Part::is_ring)) {
+        fail<UsageError>(
+            "{} has lines or points, and an area must be polygons alone; a boundary that an extract's edge "
+            "has cut is exported as lines, so take it from a larger extract",
+            source);
+    }
+}
+
 bool Region::contains(Location point) const {
     return m_box.contains(point) &&
            (m_is_box || prepared().any(GEOSPreparedIntersects_r,
@@ -251,8 +152,14 @@ Shape Region::clip(const Shape& shape) const {
         if (prepared().any(GEOSPreparedCovers_r, piece)) {
             geos::append(*piece, inside);
         } else if (prepared().any(GEOSPreparedIntersects_r, piece)) {
+            const int dimension = GEOSGeom_getDimensions_r(geos::context(), piece.get());
+            const bool is_outline = shape.kind == Kind::polygon && dimension < 2;
+            if (is_outline && prepared().any(GEOSPreparedTouches_r, piece)) {
+                continue;
+            }
             for (const geos::Geometry& own : prepared().geometries) {
-                geos::append(*geos::own(GEOSIntersection_r(geos::context(), piece.get(), own.get())), inside);
+                geos::append(*geos::own(GEOSIntersection_r(geos::context(), piece.get(), own.get())), inside,
+                             dimension == 2 ? 2 : 0);
             }
         }
     }

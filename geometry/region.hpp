@@ -18,7 +18,7 @@ public:
     /// From `W,S,E,N`. It crosses the antimeridian if W is east of E. Throws UsageError.
     static Region from_box(std::string_view text);
 
-    /// The union of all in a geometry, a feature or a collection, in either winding. `source` names it in errors.
+    /// As `read_geojson_place` reads it. `source` names it in errors.
     static Region from_geojson(const Json& geojson, std::string_view source);
 
     const Shape& shape() const { return m_shape; }
@@ -30,11 +30,15 @@ public:
     /// Whether it is nothing but those boxes.
     bool is_boxes() const;
 
+    /// Throws UsageError if it has lines or points, which have no inside. `source` names it.
+    void require_area(std::string_view source) const;
+
     bool contains(Location point) const;
     bool intersects(const Shape& shape) const;
     bool covers(const Shape& shape) const;
 
-    /// The part of `shape` that lies inside, which may be of a lower dimension, or empty.
+    /// The part of `shape` that lies inside, which may be empty. A line that touches the border leaves a point there.
+    /// A polygon that only touches it, as a neighbouring district does, leaves nothing.
     Shape clip(const Shape& shape) const;
 
 private:
@@ -47,8 +51,5 @@ private:
     bool m_is_box = false;
     mutable std::unique_ptr<Prepared> m_prepared;
 };
-
-/// Reads a GeoJSON geometry as it stands, with type names in any case. Throws Error.
-Shape read_geometry(const Json& geometry);
 
 } // namespace osmdex

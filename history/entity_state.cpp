@@ -57,7 +57,9 @@ const Measured& EntityState::measure(Piece& piece) const {
         return *piece.measured;
     }
     if (piece.parent != nullptr) {
-        piece.shape = piece.zone->region().clip(measure(*piece.parent).shape());
+        if (piece.shape.empty()) {
+            piece.shape = piece.zone->region().clip(measure(*piece.parent).shape());
+        }
         Measures measures = osmdex::measure(piece.shape);
         if (measures.length > 0) {
             measures.length += unbending(piece.shape, m_whole->shape);
@@ -75,6 +77,11 @@ bool EntityState::clip(const Zone& zone) {
         const auto share =
             region.covers(geometry()) ? Piece::all : (region.intersects(geometry()) ? Piece::some : Piece::none);
         piece = m_piece->pieces.insert(piece, Piece{m_piece, zone, share, {}, {}, {}});
+        // Only clipping tells a polygon that reaches in from one that only touches the border.
+        if (share == Piece::some && geometry().kind == Kind::polygon) {
+            piece->shape = region.clip(geometry());
+            piece->share = piece->shape.empty() ? Piece::none : Piece::some;
+        }
     }
     m_piece = piece->share == Piece::all ? m_piece : &*piece;
     return piece->share != Piece::none;

@@ -2,7 +2,9 @@
 
 #include "base/algorithms.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/strings.hpp"
+#include "geometry/margin.hpp"
 
 #include <cmath>
 
@@ -41,6 +43,7 @@ std::string unit_of(const StatisticsQuestion& question) {
 /// The names at one level: those that are there even without items, in their own order, or else those seen.
 GroupNames names_at(size_t level, const StatisticsQuestion& question, const std::array<Totals, 2>& totals) {
     GroupNames names;
+    bool has_remainder = false;
     const Grouping::By by = question.groups[level].by;
     if (by == Grouping::type) {
         for (const Type type : all_types) {
@@ -63,11 +66,12 @@ GroupNames names_at(size_t level, const StatisticsQuestion& question, const std:
             }
         }
         sort_unique(names);
-        std::erase(names, remainder_group);
+        has_remainder = std::erase(names, remainder_group) > 0;
     }
     if (by == Grouping::user) {
         std::ranges::stable_sort(names, {}, &std::string::size);
-    } else if (by == Grouping::tag || by == Grouping::contribution_type) {
+    }
+    if (has_remainder || by == Grouping::tag || by == Grouping::contribution_type) {
         names.emplace_back(remainder_group);
     }
     return names;
@@ -92,7 +96,18 @@ double square_kilometres(const StatisticsQuestion& question, const GroupNames& n
     for (const Zone& area : question.scope.areas) {
         shape = area.region().clip(shape);
     }
-    return measure(shape).area / 1e6;
+    return measure(with_short_edges(shape)).area / 1e6;
+}
+
+bool lacks_every_id(Reducer reducer, const Totals& totals) {
+    for (const auto& [names, series] : totals) {
+        for (const auto& [time, total] : series) {
+            if (total.ids.size() > total.ids.count(0)) {
+                return false;
+            }
+        }
+    }
+    return !totals.empty() && (reducer == Reducer::users || reducer == Reducer::changesets);
 }
 
 double value_of(const Total& total, Reducer reducer, double share) {
@@ -136,6 +151,10 @@ Statistics answer(const StatisticsQuestion& question, Coverage coverage,
                   const std::function<Totals(const Tabulation&)>& tabulate) {
     check_question(question);
     std::array<Totals, 2> totals{tabulate(question)};
+    if (lacks_every_id(question.reducer, totals[0])) {
+        log::warning("none of these edits has a {} id, as in Geofabrik's public files, so none is counted",
+                     question.reducer == Reducer::users ? "user" : "changeset");
+    }
     if (question.ratio) {
         Tabulation second = question;
         second.scope.filter = *question.ratio;

@@ -2,46 +2,14 @@
 
 #include "base/algorithms.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/strings.hpp"
+#include "base/units.hpp"
 
 #include <chrono>
 
 namespace osmdex {
 namespace {
-
-struct Period {
-    int64_t months = 0;
-    Time seconds = 0;
-};
-
-Period parse_period(std::string_view text) {
-    struct Unit {
-        char letter;
-        Period size;
-    };
-    Period period;
-    const auto read = [&](std::string_view part, std::initializer_list<Unit> units) {
-        for (const Unit& unit : units) {
-            const size_t end = part.find(unit.letter);
-            if (const auto count = parse_number<uint32_t>(part.substr(0, end)); count && end < part.size()) {
-                period.months += *count * unit.size.months;
-                period.seconds += *count * unit.size.seconds;
-                part.remove_prefix(end + 1);
-            }
-        }
-        return part.empty();
-    };
-    const size_t clock = std::min(text.find('T'), text.size());
-    if (!text.starts_with('P') ||
-        !read(text.substr(1, clock - 1),
-              {{'Y', {12, 0}}, {'M', {1, 0}}, {'W', {0, 7 * seconds_per_day}}, {'D', {0, seconds_per_day}}}) ||
-        !read(text.substr(std::min(clock + 1, text.size())),
-              {{'H', {0, seconds_per_hour}}, {'M', {0, 60}}, {'S', {0, 1}}}) ||
-        (period.months == 0 && period.seconds == 0)) {
-        fail<UsageError>("\"{}\" is not a period above zero, such as P1Y, P3M, P1W, P1D or PT6H", text);
-    }
-    return period;
-}
 
 /// A day that the month lacks becomes its last.
 Time add_months(Time time, int64_t months) {
@@ -74,6 +42,18 @@ Time read_time(std::string_view text) {
     return *time;
 }
 
+/// The times of one time or one range.
+std::vector<Time> times_of_item(std::string_view item, Coverage limits) {
+    const auto parts = split(item, '/');
+    if (parts.size() < 2 || parts.size() > 3) {
+        return {read_time(item)};
+    }
+    const Time start = parts[0].empty() ? limits.start() : read_time(parts[0]);
+    const Time end = parts[1].empty() ? limits.until : read_time(parts[1]);
+    check_time_order(start, end);
+    return parts.size() == 2 ? std::vector{start, end} : time_range(start, end, parts[2]);
+}
+
 } // namespace
 
 Time Coverage::start() const {
@@ -100,15 +80,13 @@ std::vector<Time> time_range(Time start, Time end, std::string_view period, Coun
 std::vector<Time> parse_times(std::string_view text, Coverage limits) {
     std::vector<Time> times;
     for (const std::string_view item : split(text, ',')) {
+        const std::vector<Time> own = times_of_item(item, limits);
         const auto parts = split(item, '/');
-        if (parts.size() < 2 || parts.size() > 3) {
-            times.push_back(read_time(item));
-            continue;
+        if (parts.size() == 3 && !parts[1].empty() && own.back() != read_time(parts[1])) {
+            log::warning("the range {} ends at {}, its last whole period; to include its end, add \",{}\"", item,
+                         format_time(own.back()), parts[1]);
         }
-        const Time start = parts[0].empty() ? limits.start() : read_time(parts[0]);
-        const Time end = parts[1].empty() ? limits.until : read_time(parts[1]);
-        check_time_order(start, end);
-        append(times, parts.size() == 2 ? std::vector{start, end} : time_range(start, end, parts[2]));
+        append(times, own);
         check_time_count(times);
     }
     sort_unique(times);
@@ -119,7 +97,7 @@ void check_times(std::string_view text) {
     for (const std::string_view item : split(text, ',')) {
         const auto parts = split(item, '/');
         const Time given = parse_time(parts[0].empty() && parts.size() > 1 ? parts[1] : parts[0]).value_or(1);
-        parse_times(item, {given, given});
+        times_of_item(item, {given, given});
     }
 }
 

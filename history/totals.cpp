@@ -44,7 +44,7 @@ public:
         case Grouping::boundary:
             return under(""); // the MapReducer's key
         case Grouping::user:
-            return under(std::to_string(sample.author.uid));
+            return under(user_group(sample.author.uid));
         case Grouping::contribution_type:
             for (const ContributionType type : all_contribution_types) {
                 if (sample.contribution->is(type)) {

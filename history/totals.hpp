@@ -45,8 +45,13 @@ struct Total {
 
 /// One name for each grouping. A tag's is `key=value`.
 using GroupNames = std::vector<std::string>;
-/// The name for the items without the tag, and for the contributions of no type.
+/// The name for the items without the tag or without a user, and for the contributions of no type.
 inline constexpr auto remainder_group = "remainder";
+
+/// A uid of 0 is no user: the data lacks it, as public extracts do.
+inline std::string user_group(uint32_t uid) {
+    return uid == 0 ? remainder_group : std::to_string(uid);
+}
 
 /// Replaces each combination by its continuations with each of `names`.
 void cross(std::vector<GroupNames>& combinations, const GroupNames& names);

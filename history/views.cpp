@@ -17,18 +17,6 @@ std::optional<EntityState> state_at(const std::shared_ptr<const Timeline>& timel
 
 } // namespace
 
-bool has_same_tags(const Object& one, const Object& other) {
-    if (one.tags.size() != other.tags.size() || std::ranges::equal(one.tags, other.tags)) {
-        return one.tags.size() == other.tags.size();
-    }
-    const auto sorted = [](const Object& object) {
-        std::vector<Tag> tags(object.tags.begin(), object.tags.end());
-        std::ranges::sort(tags);
-        return tags;
-    };
-    return sorted(one) == sorted(other);
-}
-
 void Contribution::classify(const Step& step) {
     const auto mark = [&](ContributionType type, bool applies) { types[static_cast<size_t>(type)] = applies; };
     const bool stays = before && after;

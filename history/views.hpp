@@ -75,7 +75,4 @@ private:
     Deadline m_deadline;
 };
 
-/// The same tags, in any order.
-bool has_same_tags(const Object& one, const Object& other);
-
 } // namespace osmdex

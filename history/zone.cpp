@@ -10,7 +10,9 @@ struct Zone::Copies : tbb::enumerable_thread_specific<Region> {
     using enumerable_thread_specific::enumerable_thread_specific;
 };
 
-Zone::Zone(const Region& region) : m_copies(std::make_shared<Copies>(region)), m_box(region.box()) {}
+Zone::Zone(const Region& region) : m_copies(std::make_shared<Copies>(region)), m_box(region.box()) {
+    region.require_area("the area");
+}
 
 const Region& Zone::region() const {
     return m_copies->local();

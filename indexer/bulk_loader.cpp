@@ -27,7 +27,8 @@ std::vector<std::string_view> actions_in(std::string_view body) {
 
 struct ItemResult {
     int status = 0;
-    std::string reason; ///< empty for a success
+    std::string reason;     ///< empty for a success
+    std::string index = {}; ///< where a deletion went
 };
 
 /// One result for each item; nothing if the reply is not a bulk reply.
@@ -44,6 +45,9 @@ std::vector<ItemResult> item_results(std::string& reply) {
             return {};
         }
         ItemResult& result = results.emplace_back(ItemResult{(*item)["status"].GetInt(), {}});
+        if (const JsonView* index = member_of(*item, "_index")) {
+            result.index = text_of(*index);
+        }
         if (item->HasMember("error")) {
             result.reason = reason_in(parse_json(dump((*item)["error"]), "a bulk reply"));
         } else if (result.status / 100 != 2 && result.status != 404) { // deleting what is absent is no error
@@ -99,7 +103,8 @@ private:
         HttpReply reply = m_loader.m_cluster.send_once(
             {.method = "POST",
              .path = m_target.empty() ? "/_bulk" : "/" + m_target + "/_bulk",
-             .query = {{"filter_path", "errors,items.*.error,items.*.status"}, {"require_alias", "true"}},
+             .query = {{"filter_path", "errors,items.*.error,items.*.status,items.delete._index"},
+                       {"require_alias", "true"}},
              .body = body,
              .is_bulk = true});
         if (!reply.ok()) {
@@ -120,6 +125,10 @@ private:
     }
 
     void settle(std::string_view action, const ItemResult& result, Attempt& attempt) {
+        // The alias requirement does not hold for deletions: for one with a version, the server makes a missing index.
+        if (!result.index.empty() && result.reason.empty() && result.index == rejection(action, "").index) {
+            fail("the alias {} is gone, so a deletion did not reach the index", result.index);
+        }
         if (result.reason.empty() || result.status == 409) { // 409: the index already holds something newer
             return;
         }

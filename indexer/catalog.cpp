@@ -18,7 +18,7 @@ std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names) 
         IndexEntry& entry = entries.emplace_back(IndexEntry{name, {}, {}, {}, {}});
         for (const Json its_aliases = details.value("aliases", Json::object());
              const auto& alias : its_aliases.items()) {
-            entry.aliases.insert(alias.key());
+            entry.aliases.emplace(alias.key(), alias.value());
         }
         // A copy or a restored snapshot carries the mark too, but under another name.
         entry.meta = json_at(marks.value(name, Json()), "/mappings/_meta");
@@ -30,6 +30,16 @@ std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names) 
         }
     }
     return entries;
+}
+
+std::optional<std::string> try_to_delete(Cluster& cluster, const std::string& index) {
+    const HttpReply reply = cluster.send_once({"DELETE", "/" + index, {{"ignore_unavailable", "true"}}});
+    return reply.ok() ? std::nullopt : std::optional(reason_of(reply));
+}
+
+bool is_replaced(const IndexEntry& entry, const IndexNames& names) {
+    return !entry.load.empty() && entry.aliases.size() == 1 &&
+           entry.aliases.contains(names.replaced_alias(names.part_of(entry.name), entry.load));
 }
 
 uint64_t count_documents(Cluster& cluster, const std::string& index) {

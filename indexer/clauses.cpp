@@ -102,9 +102,7 @@ Json intersects(const Region& region) {
 }
 
 Json within(const Region& region) {
-    if (!std::ranges::all_of(region.shape().parts, &Part::is_ring)) {
-        fail<UsageError>("--within needs polygons alone; for points and lines, use --intersects");
-    }
+    region.require_area("--within");
     // To the servers a shape that shares the border, as a district does its city's, is not within.
     return related("shape", "within", geometry_of(with_margin(region.shape(), 2)));
 }

@@ -8,7 +8,6 @@
 #include "io/gzip.hpp"
 
 #include <fmt/format.h>
-
 #include <numeric>
 
 namespace osmdex {
@@ -30,6 +29,24 @@ bool could_answer(const ClusterRequest& request, std::string_view body) {
     return !asks_shards || body.find(R"("_shards")") != std::string_view::npos;
 }
 
+bool has_credentials(const ClusterOptions& options, const Url& url) {
+    return url.login || options.login || !options.api_key.empty() || !options.aws_region.empty();
+}
+
+/// What to try when there is no answer. A stock Elasticsearch has TLS with an authority of its own, and a password.
+std::string advice_for(const HttpReply& reply, const Url& url, bool has_answered) {
+    constexpr std::string_view stock_options =
+        "--ca-cert with its config/certs/http_ca.crt, and --user elastic with OSMDEX_PASSWORD";
+    if (reply.hopeless) {
+        return fmt::format("for a private certificate, give --ca-cert; a stock Elasticsearch needs {}", stock_options);
+    }
+    if (reply.hung_up && !has_answered && url.address.starts_with("http://")) {
+        return fmt::format("it may take only TLS, as a stock Elasticsearch does; give --url https://{}, {}",
+                           url.shown().substr(std::string_view("http://").size()), stock_options);
+    }
+    return "check that it runs, and --url";
+}
+
 bool is_search(const ClusterRequest& request) {
     return request.path.find("/_search") != std::string::npos;
 }
@@ -37,6 +54,12 @@ bool is_search(const ClusterRequest& request) {
 } // namespace
 
 Cluster::Cluster(ClusterOptions options) : m_options(std::move(options)), m_avoid_until(m_options.urls.size()) {
+    const auto is_serverless = [](const Url& url) { return url.host.find(".aoss.") != std::string::npos; };
+    if (m_options.aws_service == "aoss" || std::ranges::any_of(m_options.urls, is_serverless)) {
+        fail<UsageError>(
+            "Amazon OpenSearch Serverless has no refresh and no scroll, so osmdex could neither verify a load nor "
+            "read a long answer there; use a domain of Amazon OpenSearch Service");
+    }
     if (!m_options.aws_region.empty()) {
         m_signer.emplace(m_options.aws_region, m_options.aws_service);
     }
@@ -100,6 +123,12 @@ HttpReply Cluster::send_once(const ClusterRequest& request) {
         std::string packed_body;
         reply = m_http.send(prepare(request, url, packed_body));
         log::debug("{} {}{}: {}", request.method, url.shown(), request.path, reply.describe());
+        if (reply.status == 401 && !has_credentials(m_options, url)) {
+            fail("{} asks for credentials (HTTP status 401); give --user NAME with OSMDEX_PASSWORD, or OSMDEX_API_KEY; "
+                 "for "
+                 "Amazon's service, --aws-region",
+                 url.shown());
+        }
         if (reply.status == 401) {
             fail("{} refused the credentials (HTTP status 401); check --user and OSMDEX_PASSWORD, or OSMDEX_API_KEY",
                  url.shown());
@@ -135,8 +164,7 @@ HttpReply Cluster::send(const ClusterRequest& request) {
         const bool worth_retrying = !reply.hopeless && !request.is_cleanup && (m_has_answered || reply.status != 0);
         if (!worth_retrying || !backoff.wait(reply.retry_after())) {
             fail<Outage>("cannot reach the cluster at {}: {}; {}", name(), reason_of(reply),
-                         reply.hopeless ? "for a private certificate, give --ca-cert"
-                                        : "check that it runs, and --url");
+                         advice_for(reply, m_options.urls[0], m_has_answered));
         }
     }
 }
@@ -167,11 +195,16 @@ std::string reason_of(const HttpReply& reply) {
     if (reply.status != 0 && looks_like_json(reply.body)) {
         try {
             const Json body = parse_json(reply.body, "the reply");
-            return fmt::format("{}: {}", reply.describe(),
-                               reason_in(body.contains("error") ? body["error"] : Json(reply.body)));
+            return fmt::format("{}: {}{}", reply.describe(),
+                               reason_in(body.contains("error") ? body["error"] : Json(reply.body)),
+                               reply.body.find("security_exception") != std::string::npos
+                                   ? "; the manual's page on importing lists the privileges that each command needs"
+                                   : "");
         } catch (const Error&) {
             // A proxy's garbage explains nothing; the status alone must do.
         }
+    } else if (reply.status == 400 && reply.body.find("HTTPS") != std::string::npos) {
+        return reply.describe() + ", as the port takes only TLS; give an https:// URL";
     } else if (reply.status == 400 || reply.status == 404) {
         return reply.describe() + ", and not in a cluster's words; check --url";
     }

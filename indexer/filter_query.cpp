@@ -11,7 +11,8 @@ using clause::all_of;
 using clause::any_of;
 using clause::none_of;
 
-/// Servers take 1,024 clauses, nested 20 deep, and 65,536 terms in a list.
+/// Servers take 1,024 clauses, nested 20 deep, and 65,536 terms in a list. Elasticsearch takes 10,000 in an `ids`
+/// query.
 constexpr int most_selectors = 60;
 constexpr int deepest_groups = 10;
 constexpr int64_t most_ids_listed = 10'000;
@@ -68,7 +69,7 @@ FilterQuery translate_ids(const Term::NumberIn& test, const std::string& field) 
     }
     std::vector<std::string> ids;
     for (const auto& [first, last] : test.ranges) {
-        if (first < 0 || last - first >= most_ids_listed) {
+        if (first < 0 || last - first >= most_ids_listed - std::ssize(ids)) {
             return FilterQuery::unknown();
         }
         for (int64_t step = 0; step <= last - first; ++step) {

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/lease.hpp"
 #include "base/log.hpp"
+#include "base/strings.hpp"
 #include "base/time.hpp"
 #include "osm/object.hpp"
 
@@ -13,6 +14,24 @@ namespace osmdex {
 namespace {
 
 constexpr auto refresh_setting = "index.refresh_interval";
+constexpr auto shards_setting = "index.number_of_shards";
+constexpr auto expansion_setting = "index.auto_expand_replicas";
+
+/// osmdex's default settings as a server would take them that has refused them with this reply. Elastic Serverless
+/// manages shards and replicas itself, and a cluster that is balanced over zones, as Amazon's, wants a copy for each.
+Json fitted_to_refusal(Json defaults, std::string_view reply) {
+    constexpr std::string_view zones_follow = "a multiple of total awareness attributes [";
+    if (reply.find("not available when running in serverless mode") != std::string_view::npos) {
+        return Json::object();
+    }
+    if (const size_t at = reply.find(zones_follow);
+        at != std::string_view::npos && defaults.contains(expansion_setting)) {
+        const std::string_view rest = reply.substr(at + zones_follow.size());
+        defaults[expansion_setting] =
+            fmt::format("0-{}", parse_number<int>(rest.substr(0, rest.find(']'))).value_or(2) - 1);
+    }
+    return defaults;
+}
 
 std::string new_load_id() {
     std::string time = format_time(now());
@@ -39,15 +58,25 @@ IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& opti
         adopt(entries);
     }
     for (const IndexEntry& entry : entries) {
-        m_name_in_use = m_name_in_use || entry.aliases.contains(m_names.name());
-        if (dead.contains(entry.name) && is_unused(entry) && entry.load != m_id) {
-            log::info("removing {}, which an unfinished import left behind", entry.name);
-            m_cluster.call({"DELETE", "/" + entry.name, {{"ignore_unavailable", "true"}}}, "delete " + entry.name);
+        for (const auto& [alias, definition] : entry.aliases) {
+            m_aliases_in_use.insert(alias);
+        }
+        const bool is_abandoned = dead.contains(entry.name) && is_unused(entry) && entry.load != m_id;
+        if (is_abandoned || is_replaced(entry, m_names)) {
+            log::info("removing {}, which {} left behind", entry.name,
+                      is_abandoned ? "an unfinished import" : "the last import");
+            remove(entry.name);
         }
     }
     check_name(entries);
     write_marks(m_bodies.size(), new_lease());
     m_renewer = std::jthread([this](const std::stop_token& stop) { keep_marking(stop); });
+}
+
+void IndexLoad::remove(const std::string& index) {
+    if (const auto reason = try_to_delete(m_cluster, index)) {
+        log::warning("{} is no longer used, and will be deleted later, as the server will not now: {}", index, *reason);
+    }
 }
 
 void IndexLoad::adopt(const std::vector<IndexEntry>& entries) {
@@ -115,7 +144,14 @@ bool IndexLoad::is_public(const std::string& alias) const {
 }
 
 bool IndexLoad::serves(const IndexEntry& entry) const {
-    return std::ranges::any_of(entry.aliases, [&](const std::string& alias) { return is_public(alias); });
+    return std::ranges::any_of(entry.aliases, [&](const auto& alias) { return is_public(alias.first); });
+}
+
+/// By its load, since one index of a load that serves may have lost its aliases.
+bool IndexLoad::is_succeeded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const {
+    return !entry.load.empty() && entry.load != m_id && std::ranges::any_of(entries, [&](const IndexEntry& other) {
+        return other.load == entry.load && serves(other);
+    });
 }
 
 void IndexLoad::check_name(const std::vector<IndexEntry>& entries) const {
@@ -130,25 +166,30 @@ void IndexLoad::check_name(const std::vector<IndexEntry>& entries) const {
         fail("the index \"{}\" already exists at {}; add --replace to replace it, or choose another --index",
              m_names.name(), m_cluster.name());
     }
+    const auto serves_history = [&](const IndexEntry& entry) {
+        return entry.aliases.contains(m_names.alias("history"));
+    };
+    if (m_options.history == LoadOptions::History::unnamed && std::ranges::any_of(entries, serves_history)) {
+        fail("replacing \"{}\" would delete \"{}\"; add --history to build that anew, or --history=false to delete it",
+             m_names.name(), m_names.alias("history"));
+    }
 }
 
-void IndexLoad::check_size(uint64_t documents) {
-    if (m_name_in_use && !m_options.force) {
-        if (const uint64_t served = count_documents(m_cluster, m_names.name()); 2 * documents < served) {
+void IndexLoad::check_size(const std::string& alias, uint64_t documents) {
+    if (m_aliases_in_use.contains(alias) && !m_options.force) {
+        if (const uint64_t served = count_documents(m_cluster, alias); 2 * documents < served) {
             fail("the new load has {} documents, under half of the {} that \"{}\" serves now; "
                  "add --force if that is meant",
-                 documents, served, m_names.name());
+                 documents, served, alias);
         }
     }
 }
 
 Json IndexLoad::mark(std::string_view part, const Json& lease) const {
     Json meta = m_bodies.find(part)->second["mappings"].value("_meta", Json::object());
-    meta["osmdex"] = {{"index", m_names.index(part, m_id)},
-                      {"load", m_id},
-                      {"lease", lease},
-                      {"fingerprint", m_fingerprint},
-                      {"delivered", m_delivered.load()}};
+    meta["osmdex"] = {{"index", m_names.index(part, m_id)}, {"load", m_id},
+                      {"commit", m_options.commit},         {"lease", lease},
+                      {"fingerprint", m_fingerprint},       {"delivered", m_delivered.load()}};
     return meta;
 }
 
@@ -160,22 +201,32 @@ void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes
         body["mappings"]["_meta"] = mark(part, new_lease());
     }
     Json& settings = body["settings"];
-    settings["index.number_of_shards"] =
-        m_options.shards ? Json(*m_options.shards)
-                         : settings.value("index.number_of_shards", Json(1 + expected_bytes / bytes_per_shard));
+    if (m_options.shards) {
+        settings[shards_setting] = *m_options.shards;
+    }
     if (m_options.replicas) {
         settings["index.number_of_replicas"] = *m_options.replicas;
-    } else if (!settings.contains("index.number_of_replicas")) {
-        settings.emplace("index.auto_expand_replicas", "0-1");
     }
     settings[refresh_setting] = "-1";
     body["aliases"][write_alias(part)] = {{"is_hidden", true}};
+    Json defaults = {{shards_setting, 1 + expected_bytes / bytes_per_shard}};
+    if (!settings.contains("index.number_of_replicas")) {
+        defaults[expansion_setting] = "0-1";
+    }
 
     const std::string index = m_names.index(part, m_id);
-    const HttpReply reply = m_cluster.send({.method = "PUT", .path = "/" + index, .body = body.dump()});
-    // If it exists, the load is resumed, or an earlier try made it and only the reply was lost.
-    if (!reply.ok() && reply.body.find("resource_already_exists_exception") == std::string::npos) {
-        fail("cannot create the index {} at {}: {}", index, m_cluster.name(), reason_of(reply));
+    while (true) {
+        Json request = body;
+        request["settings"].insert(defaults.begin(), defaults.end()); // which leaves the user's own as they are
+        const HttpReply reply = m_cluster.send({.method = "PUT", .path = "/" + index, .body = request.dump()});
+        // If it exists, the load is resumed, or an earlier try made it and only the reply was lost.
+        if (reply.ok() || reply.body.find("resource_already_exists_exception") != std::string::npos) {
+            return;
+        }
+        const Json fitted = fitted_to_refusal(defaults, reply.body);
+        if (std::exchange(defaults, fitted) == fitted) {
+            fail("cannot create the index {} at {}: {}", index, m_cluster.name(), reason_of(reply));
+        }
     }
 }
 
@@ -228,22 +279,40 @@ void IndexLoad::verify(const std::map<std::string, uint64_t>& documents) {
         m_cluster.call({.method = "PUT", .path = "/" + index + "/_settings", .body = wanted.dump()},
                        "turn on refreshing for " + index);
     }
-    keep_for_resume(); // finishing a store can take long, and whatever stops it is no fault of these indices
+    m_is_kept = true; // whatever fails from here on is no fault of these indices
+}
+
+// The index is not deleted in the same request, as the server would refuse all of that while it takes a snapshot.
+void IndexLoad::retire(const IndexEntry& entry, Json& actions) const {
+    const std::string_view part = m_names.part_of(entry.name);
+    for (const auto& [alias, definition] : entry.aliases) {
+        actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
+        if (is_public(alias) || alias == m_names.write_alias(part, entry.load) ||
+            alias == m_names.replaced_alias(part, entry.load)) {
+            continue;
+        }
+        if (m_bodies.contains(part)) {
+            Json moved = definition;
+            moved.update({{"index", m_names.index(part, m_id)}, {"alias", alias}});
+            actions.push_back({{"add", moved}});
+        } else {
+            log::warning("the alias {} goes with {}, as the new load has no such index", alias, entry.name);
+        }
+    }
+    actions.push_back(
+        {{"add", {{"index", entry.name}, {"alias", m_names.replaced_alias(part, entry.load)}, {"is_hidden", true}}}});
 }
 
 Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
     Json actions = Json::array();
     for (const IndexEntry& entry : entries) {
-        if (serves(entry) && !entry.load.empty()) {
-            actions.push_back({{"remove_index", {{"index", entry.name}}}});
+        if (is_succeeded(entry, entries)) {
+            retire(entry, actions);
+            continue;
         }
-        for (const std::string& alias : entry.aliases) {
-            const std::string part(m_names.part_of(entry.name));
-            if (entry.load.empty() && is_public(alias)) {
+        for (const auto& [alias, definition] : entry.aliases) {
+            if (is_public(alias)) {
                 actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
-            } else if (!entry.load.empty() && serves(entry) && !is_public(alias) &&
-                       alias != m_names.write_alias(part, entry.load)) {
-                log::warning("the alias {} goes with the index {}, which is replaced", alias, entry.name);
             }
         }
     }
@@ -261,7 +330,6 @@ Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
 void IndexLoad::publish() {
     const auto entries = list_indices(m_cluster, m_names);
     m_renewer = {};
-    m_is_kept = false;
     check_name(entries);
     const std::string actions = switch_actions(entries).dump();
     // Until the outcome is known, these indices may be the only ones, and must not be removed.
@@ -271,6 +339,17 @@ void IndexLoad::publish() {
     if (!reply.ok() && std::ranges::none_of(list_indices(m_cluster, m_names), is_live)) {
         m_may_be_published = false;
         fail("cannot switch the aliases of \"{}\": {}", m_names.name(), reason_of(reply));
+    }
+    for (const IndexEntry& entry : entries) {
+        if (is_succeeded(entry, entries)) {
+            m_replaced.push_back(entry.name);
+        }
+    }
+}
+
+void IndexLoad::remove_replaced() {
+    for (const std::string& index : m_replaced) {
+        remove(index);
     }
 }
 

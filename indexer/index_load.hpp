@@ -7,11 +7,16 @@
 namespace osmdex {
 
 struct LoadOptions {
+    /// What becomes of a history index under the name. If it is `unnamed`, there must be none.
+    enum class History { unnamed, made, dropped };
+
     bool replace = false; ///< may take over a name that is in use
     bool force = false;   ///< even with under half its documents
     bool resume = false;  ///< takes over the indices of an interrupted load
     std::optional<int> shards;
     std::optional<int> replicas;
+    History history = History::unnamed;
+    uint32_t commit = 0; ///< of the store that the documents come from
 };
 
 /// The life of one import's indices: made beside those that serve, and either published whole or removed.
@@ -27,8 +32,8 @@ public:
     Cluster& cluster() const { return m_cluster; }
     std::string write_alias(std::string_view part) const { return m_names.write_alias(part, m_id); }
 
-    /// Throws if the name serves over twice as many documents, unless that is forced.
-    void check_size(uint64_t documents);
+    /// Throws if one of the name's aliases serves over twice as many documents, unless that is forced.
+    void check_size(const std::string& alias, uint64_t documents);
 
     /// `fingerprint` stands for all the bulk actions that will follow. Returns how many of their bytes an interrupted
     /// load has delivered. Throws if that load had another fingerprint.
@@ -44,15 +49,21 @@ public:
     /// Makes the given parts searchable, and throws unless each holds exactly that many documents.
     void verify(const std::map<std::string, uint64_t>& documents);
 
-    /// Points the aliases at this load and deletes the load before, in one step.
+    /// Points the aliases at this load, the user's own too, in one step. If that fails, the indices are kept.
     void publish();
+
+    /// Deletes the load before. Where the server will not, the next import or update does.
+    void remove_replaced();
 
 private:
     bool is_unused(const IndexEntry& entry) const;
     bool is_public(const std::string& alias) const;
     bool serves(const IndexEntry& entry) const;
+    bool is_succeeded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const;
     void check_name(const std::vector<IndexEntry>& entries) const;
     Json switch_actions(const std::vector<IndexEntry>& entries) const;
+    void retire(const IndexEntry& entry, Json& actions) const;
+    void remove(const std::string& index);
     void adopt(const std::vector<IndexEntry>& entries);
     Json mark(std::string_view part, const Json& lease) const;
     /// Failures are only logged.
@@ -63,7 +74,8 @@ private:
     IndexNames m_names;
     LoadOptions m_options;
     std::string m_id;
-    bool m_name_in_use = false;
+    std::set<std::string> m_aliases_in_use;
+    std::vector<std::string> m_replaced;
     bool m_may_be_published = false;
 
     std::mutex m_mutex;

@@ -32,6 +32,10 @@ std::string IndexNames::write_alias(std::string_view part, std::string_view load
     return index(part, load) + "-write";
 }
 
+std::string IndexNames::replaced_alias(std::string_view part, std::string_view load) const {
+    return index(part, load) + "-replaced";
+}
+
 std::string_view IndexNames::part_of(std::string_view index) const {
     const std::string_view rest = index.substr(std::min(index.size(), m_name.size() + 1));
     return rest.substr(0, rest.find('-'));

@@ -21,6 +21,9 @@ public:
     /// The hidden alias through which osmdex writes. It goes with its index, so a write can reach no other load.
     std::string write_alias(std::string_view part, std::string_view load) const;
 
+    /// The hidden alias that marks an index as replaced, and so as free to be deleted.
+    std::string replaced_alias(std::string_view part, std::string_view load) const;
+
     /// The part that one of the names above belongs to.
     std::string_view part_of(std::string_view index) const;
 

@@ -15,11 +15,23 @@ public:
 
     const IndexNames& names() const { return m_names; }
 
-    /// Throws if its indices are gone, replaced or further on than `store` has brought them, and says how to rebuild.
-    void require_serving(const Path& store, uint32_t cursor);
+    /// Looks at the indices. Throws if they are gone or replaced, or if writes have gone astray, and says how to
+    /// rebuild them from `store`.
+    void require_serving(const Path& store);
 
-    /// Notes in the index how far a store has brought it, by which an older copy of that store is known.
-    void stamp(uint32_t cursor, Time data_time);
+    // These go by what `require_serving` last saw.
+
+    /// The commit that each index says it holds. One that 0.1 made may not say.
+    std::vector<std::optional<uint32_t>> stamps() const;
+
+    /// Notes in each index how far a store has brought it. A backup of either side is then known by its older commit.
+    void stamp(uint32_t commit, Time data_time);
+
+    /// Puts back the write aliases that someone has removed.
+    void restore_write_aliases();
+
+    /// Now and then, tries to delete the indices that an import replaced and could not delete.
+    void remove_replaced();
 
     /// Adds the same fields to the indices of nodes, ways and relations.
     void add_fields(const Json& mapping);
@@ -36,8 +48,9 @@ private:
     IndexNames m_names;
     std::string m_id;
     size_t m_parts;
-    std::vector<std::string> m_indices;
-    Json m_meta; ///< of the last of those
+    std::vector<IndexEntry> m_indices;
+    std::vector<std::string> m_replaced;
+    Time m_next_removal = 0;
 };
 
 } // namespace osmdex

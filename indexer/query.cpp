@@ -1,5 +1,6 @@
 #include "indexer/query.hpp"
 
+#include "base/algorithms.hpp"
 #include "base/scratch.hpp"
 #include "base/strings.hpp"
 #include "geometry/distance.hpp"
@@ -8,6 +9,41 @@
 #include "mapping/tag_fields.hpp"
 
 namespace osmdex {
+
+namespace {
+
+Question without_authorship(Question question) {
+    question.filter.require_no_authorship();
+    return question;
+}
+
+/// Those of the filter aside.
+std::vector<std::string> fields_searched_for(const Question& question) {
+    std::vector<std::string> fields;
+    if (question.name) {
+        fields.emplace_back("names");
+    }
+    if (question.near || question.contains || question.within || !question.intersects.empty()) {
+        fields.emplace_back("shape");
+    }
+    if (question.near) {
+        fields.emplace_back("centroid");
+    }
+    if (question.contains) {
+        fields.insert(fields.end(), {"areaKm2", "geometryKind"});
+    }
+    return fields;
+}
+
+void for_each_selector(const Term& term, const std::function<void(const Term&)>& visit) {
+    if (const auto* group = term.as<Term::Group>()) {
+        std::ranges::for_each(group->terms, [&](const Term& inner) { for_each_selector(inner, visit); });
+    } else {
+        visit(term);
+    }
+}
+
+} // namespace
 
 /// Reads hits, and applies what the server could not.
 class Query::Hits {
@@ -18,13 +54,19 @@ public:
     const Feature* read(const JsonView& hit) {
         const Question& question = m_query.m_question;
         const std::string_view index = text_of(hit["_index"]);
-        const auto type = parse_type(m_query.m_names.part_of(index));
         const auto id = parse_number<Id>(text_of(hit["_id"]));
-        if (!type || !id) {
+        if (!id) {
             fail("the index {} was not made by `osmdex import --index {}`", index, m_query.m_names.name());
         }
-        Feature& feature = m_reader.read({*type, *id}, hit["_source"]);
+        // Reading the mapping costs a request and a privilege, so it waits for a hit that may be lacking.
+        const SearchedIndices& indices = m_query.m_indices;
+        const JsonView* source = member_of(hit, "_source");
+        if (source == nullptr || (!source->HasMember("shape") && (question.near || question.wants_shapes))) {
+            indices.require_stored({"shape"});
+        }
+        Feature& feature = m_reader.read({indices.type_in(index), *id}, hit["_source"]);
         if (m_checks_filter && !question.filter.matches({feature.object, Measured(feature.shape, feature.measures)})) {
+            require_fields_checked();
             return nullptr;
         }
         if (question.near) {
@@ -34,29 +76,45 @@ public:
     }
 
 private:
+    void require_fields_checked() {
+        if (!std::exchange(m_has_fields_checked, true)) {
+            m_query.m_indices.require_stored(m_query.m_fields_checked);
+        }
+    }
+
     const Query& m_query;
     bool m_checks_filter;
+    bool m_has_fields_checked = false;
     DocumentReader m_reader;
 };
 
 Query::Query(Cluster& cluster, IndexNames names, Question question)
-    : m_cluster(cluster), m_names(std::move(names)), m_question(std::move(question)) {
-    m_question.filter.require_no_authorship();
-    std::optional<Json> twins;
-    const auto field_of_key = [&](const std::string& key) -> std::string {
-        if (!twins) {
-            twins = m_cluster.call({.path = "/" + m_names.alias("relation") + "/_field_caps",
-                                    .query = {{"fields", "tags.*.exact"}, {"ignore_unavailable", "true"}}},
-                                   "read the mapping of " + m_names.name())["fields"];
-        }
-        const std::string field = "tags." + key;
-        return !can_have_field(key) ? "" : (twins->contains(field + ".exact") ? field + ".exact" : field);
-    };
-    const DocumentLayout layout{[&](Type type) { return clause::term("_index", m_names.alias(name_of(type))); },
-                                field_of_key};
+    : m_cluster(cluster), m_names(std::move(names)), m_question(without_authorship(std::move(question))),
+      m_indices(cluster, m_names) {
+    m_indices.require_searchable(fields_searched_for(m_question));
+    const DocumentLayout layout{[&](Type type) { return m_indices.of_type(type); },
+                                [&](const std::string& key) { return m_indices.field_of_key(key); }};
+    bool may_pass_for_lack = false; // a hit could pass the check because a field is missing
     m_filter = translate_filter(m_question.filter, [&](const Term& selector) {
-        return selector.negated ? layout.translate(selector).negated() : layout.translate(selector);
+        const FilterQuery query = layout.translate(selector);
+        may_pass_for_lack = may_pass_for_lack || query.certain == clause::nothing();
+        return selector.negated ? query.negated() : query;
     });
+    for_each_selector(m_question.filter.root(), [&](const Term& selector) {
+        if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
+            m_indices.require_searchable({"otherTags"});
+            append(m_fields_checked, std::array{"tags", "otherTags"});
+        } else if (selector.as<Kind>() != nullptr || selector.as<Term::QuantityIn>() != nullptr) {
+            m_indices.require_searchable({"lengthKm", "areaKm2", "geometryKind"});
+            append(m_fields_checked, std::array{"lengthKm", "areaKm2", "geometryKind"});
+            if (selector.as<Kind>() == nullptr) {
+                m_fields_checked.emplace_back("shape");
+            }
+        }
+    });
+    if (may_pass_for_lack && !m_filter.is_exact()) {
+        m_indices.require_stored(m_fields_checked);
+    }
 }
 
 Json Query::clauses(const Json& filter, double radius) const {

@@ -5,6 +5,7 @@
 #include "indexer/cluster.hpp"
 #include "indexer/filter_query.hpp"
 #include "indexer/index_names.hpp"
+#include "indexer/searched_indices.hpp"
 
 #include <cmath>
 
@@ -20,12 +21,13 @@ struct Question {
     std::optional<Location> near;
     double radius = INFINITY; ///< in metres
     uint64_t limit = 0;       ///< 0 for all
+    bool wants_shapes = true; ///< of the hits
 };
 
 /// Answers a question from a load's indices.
 class Query {
 public:
-    /// May ask the cluster how the filter's keys are mapped.
+    /// Asks the cluster what the name stands for, and throws if that cannot answer the question.
     Query(Cluster& cluster, IndexNames names, Question question);
 
     // The body of the first request of `run`, and of `count`.
@@ -52,7 +54,9 @@ private:
     Cluster& m_cluster;
     IndexNames m_names;
     Question m_question;
+    SearchedIndices m_indices;
     FilterQuery m_filter;
+    std::vector<std::string> m_fields_checked; ///< what the filter reads of a hit
 };
 
 } // namespace osmdex

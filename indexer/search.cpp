@@ -4,10 +4,9 @@
 #include "base/stop.hpp"
 #include "indexer/catalog.hpp"
 
+#include <future>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
-
-#include <future>
 
 namespace osmdex {
 namespace {
@@ -41,7 +40,7 @@ struct OpenScroll {
 
 } // namespace
 
-SearchReply::SearchReply(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
+void require_searched(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
     if (reply.status == 404 && reply.body.find("index_not_found") != std::string::npos) {
         fail("there is no index \"{}\" at {}; check --index, or make it with `osmdex import{}`", index, cluster.name(),
              index.ends_with("-history") ? " --history" : "");
@@ -49,6 +48,10 @@ SearchReply::SearchReply(const Cluster& cluster, const std::string& index, const
     if (!reply.ok()) {
         fail("cannot search {} at {}: {}", index, cluster.name(), reason_of(reply));
     }
+}
+
+SearchReply::SearchReply(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
+    require_searched(cluster, index, reply);
     m_text.assign(reply.body.c_str(), reply.body.c_str() + reply.body.size() + 1);
     if (m_reply.ParseInsitu<rapidjson::kParseIterativeFlag>(m_text.data()).HasParseError() || !m_reply.IsObject() ||
         !m_reply.HasMember("_shards") || !m_reply.HasMember("timed_out")) {

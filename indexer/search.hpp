@@ -10,6 +10,9 @@ namespace osmdex {
 /// Hits in one request. With the largest relations, that is some tens of megabytes.
 inline constexpr size_t hits_per_page = 2000;
 
+/// Throws unless the reply to a request that reads `index` is a success.
+void require_searched(const Cluster& cluster, const std::string& index, const HttpReply& reply);
+
 /// One reply to a search, which is whole or else an error.
 class SearchReply {
 public:

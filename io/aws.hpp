@@ -1,26 +1,12 @@
 #pragma once
 
 #include "base/time.hpp"
+#include "io/aws_credentials.hpp"
 #include "io/http.hpp"
 
 #include <mutex>
 
 namespace osmdex {
-
-struct AwsCredentials {
-    Login key;
-    std::string session_token;
-    std::optional<Time> expires;
-};
-
-/// A setting of the current profile in the AWS credentials or config file.
-std::optional<std::string> aws_profile_setting(const std::string& name);
-
-/// From the AWS_* variables, or else the profile's keys or its `credential_process`.
-std::optional<AwsCredentials> find_aws_credentials();
-
-/// Throws if there are none.
-AwsCredentials require_aws_credentials(std::optional<AwsCredentials> credentials);
 
 /// Signs requests with AWS Signature Version 4. Threads may share one.
 class AwsSigner {

@@ -4,9 +4,8 @@
 #include "base/strings.hpp"
 #include "base/time.hpp"
 
-#include <curl/curl.h>
-
 #include <array>
+#include <curl/curl.h>
 #include <mutex>
 #include <utility>
 
@@ -112,6 +111,9 @@ void configure(CURL* handle, const HttpRequest& request) {
     if (!request.ca_cert.empty()) {
         curl_easy_setopt(handle, CURLOPT_CAINFO, request.ca_cert.c_str());
     }
+    if (request.avoid_proxy) {
+        curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
+    }
     if (request.follow_redirects) {
         curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
         curl_easy_setopt(handle, CURLOPT_MAXREDIRS, 10L);
@@ -161,6 +163,7 @@ HttpReply perform(CURL* handle, const HttpRequest& request) {
     } else if (reply.failure.empty()) {
         reply.failure = error[0] != '\0' ? error.data() : curl_easy_strerror(result);
     }
+    reply.hung_up = result == CURLE_GOT_NOTHING || result == CURLE_RECV_ERROR || result == CURLE_UNSUPPORTED_PROTOCOL;
     reply.hopeless = result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE ||
                      result == CURLE_URL_MALFORMAT || result == CURLE_TOO_MANY_REDIRECTS || result == CURLE_WRITE_ERROR;
     return std::move(reply);
@@ -234,7 +237,8 @@ Url::Url(const std::string& text) {
 }
 
 bool Url::is_loopback() const {
-    return host == "localhost" || host == "[::1]" || host.starts_with("127.");
+    return host == "localhost" || host == "[::1]" ||
+           (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
 }
 
 bool is_http_url(std::string_view text) {

@@ -30,6 +30,7 @@ struct HttpRequest {
     /// Takes the body of a 2xx reply as it arrives, in place of HttpReply::body.
     std::function<void(std::string_view)> on_data;
     bool follow_redirects = false; ///< only for requests that carry no secret in a header
+    bool avoid_proxy = false;      ///< for an address that means something only on this machine
     bool interruptible = true;     ///< false for clean-up, which runs after a stop was asked for
 };
 
@@ -39,6 +40,7 @@ struct HttpReply {
     std::map<std::string, std::string> headers; ///< names in lower case
     std::string failure;                        ///< why no reply arrived
     bool hopeless = false;                      ///< the failure will not pass: a bad URL or certificate
+    bool hung_up = false;                       ///< the server took the connection, and ended it with no HTTP reply
     bool oversized = false;                     ///< it is hopeless because the body is past the request's limit
 
     bool ok() const { return status / 100 == 2; }

@@ -21,7 +21,8 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
     if (text.empty()) {
         fail("the file is empty; download or copy it again");
     }
-    if (start.substr(0, 15).ends_with("OSMHeader")) {
+    // A PBF file begins with the size of a blob's header, which is small. Its first blob may be of any type.
+    if (start.starts_with(std::string_view("\0\0", 2)) && start.find("OSMHeader") != std::string_view::npos) {
         if (!stream.compression().empty()) {
             fail("this is a PBF file inside a .{} file; unpack it first", stream.compression());
         }

@@ -14,6 +14,7 @@ struct FileHeader {
 
     Content content = Content::snapshot;
     bool may_be_changes = false; ///< the format has no way to say
+    std::string generator;       ///< the program that wrote an XML file
     std::string feed_url;
     std::optional<int64_t> sequence;
     std::optional<Time> timestamp;

@@ -2,6 +2,7 @@
 // member geometry, centres and error remarks, each of which changes the result.
 
 #include "io/osm_xml.hpp"
+
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
@@ -31,6 +32,8 @@ private:
             start_object(*type, attributes);
         } else if (name == "delete") {
             m_in_delete = true;
+        } else if (name == "modify") {
+            m_in_modify = true;
         } else if (name == "remark" || name == "error") {
             m_remark.emplace();
         } else if (name == "action") {
@@ -47,8 +50,8 @@ private:
             imply(Type::way, m_members.back().id).nodes = m_member_nodes;
             parsed.add(m_implied);
             m_member_nodes.clear();
-        } else if (name == "delete") {
-            m_in_delete = false;
+        } else if (name == "delete" || name == "modify") {
+            m_in_delete = m_in_modify = false;
         } else if (m_remark && (name == "remark" || name == "error")) {
             // Overpass also uses remarks for harmless notes.
             if (name == "error" || lower_case(*m_remark).find("error") != std::string::npos) {
@@ -79,6 +82,7 @@ private:
             header.content = FileHeader::Content::changes;
         }
         header.timestamp = parse_time(attribute(attributes, "timestamp"));
+        header.generator = attribute(attributes, "generator");
     }
 
     void start_object(Type type, Attributes attributes) {
@@ -88,6 +92,8 @@ private:
         m_object.type = type;
         m_object.id = number<Id>("id", attribute(attributes, "id"));
         m_object.location = type == Type::node ? location(attributes) : Location{};
+        // Every diff has <modify>. Only around a negative id does it say more than the version number does.
+        m_object.is_modified = m_in_modify && m_object.id < 0;
         bool deleted = m_in_delete;
         for (; *attributes != nullptr; attributes += 2) {
             const std::string_view name = attributes[0];
@@ -107,6 +113,8 @@ private:
                 m_object.user = m_strings.copy(value);
             } else if ((name == "visible" && value == "false") || (name == "action" && value == "delete")) {
                 deleted = true;
+            } else if (name == "action" && value == "modify") {
+                m_object.is_modified = true;
             }
         }
         m_object.state = deleted ? State::deleted : State::visible;
@@ -211,6 +219,7 @@ private:
     }
 
     bool m_in_delete = false;
+    bool m_in_modify = false;
     std::optional<std::string> m_remark;
 
     // The object being read.

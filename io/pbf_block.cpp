@@ -3,7 +3,9 @@
 #include "base/error.hpp"
 #include "io/osm_reader.hpp"
 
+#include <forward_list>
 #include <osmium/io/detail/protobuf_tags.hpp>
+#include <protozero/buffer_string.hpp>
 #include <protozero/pbf_message.hpp>
 
 namespace osmdex {
@@ -46,39 +48,64 @@ private:
     uint64_t m_sum = 0;
 };
 
-/// The fields of a message by their numbers. The last of a number counts.
-struct PbfFields {
-    explicit PbfFields(protozero::data_view bytes) {
+/// The fields of a message by their numbers.
+class PbfFields {
+public:
+    explicit PbfFields(protozero::data_view bytes) : m_bytes(bytes) {
         for (pbf_reader message(bytes); message.next();) {
             const uint32_t tag = message.tag();
-            if (tag < numbers.size() && message.wire_type() == protozero::pbf_wire_type::varint) {
-                numbers[tag] = message.get_int64();
-                has_numbers |= 1U << tag;
-            } else if (tag < numbers.size()) {
-                views[tag] = bytes_of(message);
+            if (tag < m_numbers.size() && message.wire_type() == protozero::pbf_wire_type::varint) {
+                m_numbers[tag] = message.get_int64();
+                m_has_number |= 1U << tag;
+            } else if (tag < m_numbers.size()) {
+                m_is_split |= m_views[tag].empty() ? 0 : 1U << tag;
+                m_views[tag] = bytes_of(message);
             } else {
                 message.skip();
             }
         }
     }
 
+    /// If the field is given twice, the last counts.
     template <typename Field>
     int64_t number(Field field, int64_t otherwise = 0) const {
-        return (has_numbers >> static_cast<unsigned>(field) & 1U) != 0 ? numbers[static_cast<size_t>(field)]
-                                                                       : otherwise;
+        const auto tag = static_cast<unsigned>(field);
+        return (m_has_number >> tag & 1U) != 0 ? m_numbers[tag] : otherwise;
     }
+
+    /// An inner message or a packed list. It holds as long as this object does.
     template <typename Field>
     protozero::data_view view(Field field) const {
-        return views[static_cast<size_t>(field)];
+        const auto tag = static_cast<unsigned>(field);
+        return ((m_has_number | m_is_split) >> tag & 1U) != 0 ? joined(tag) : m_views[tag];
     }
+
     template <typename Field>
     Column column(Field field) const {
         return Column(view(field));
     }
 
-    std::array<int64_t, 11> numbers;
-    std::array<protozero::data_view, 11> views;
-    unsigned has_numbers = 0;
+private:
+    /// Protocol Buffers let a writer give a list in several packed pieces, or one number at a time.
+    [[gnu::noinline]] protozero::data_view joined(unsigned tag) const {
+        std::string& packed = m_joined.emplace_front();
+        for (pbf_reader message(m_bytes); message.next(tag);) {
+            if (message.wire_type() == protozero::pbf_wire_type::varint) {
+                protozero::add_varint_to_buffer(&packed, message.get_uint64());
+            } else {
+                const auto piece = bytes_of(message);
+                packed.append(piece.data(), piece.size());
+            }
+        }
+        return packed;
+    }
+
+    protozero::data_view m_bytes;
+    std::array<int64_t, 11> m_numbers;
+    std::array<protozero::data_view, 11> m_views;
+    unsigned m_has_number = 0;
+    unsigned m_is_split = 0;
+    mutable std::forward_list<std::string> m_joined;
 };
 
 class PbfBlockDecoder {

@@ -2,25 +2,15 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "io/aws_profile.hpp"
 
 #include <fcntl.h>
-
 #include <span>
 
 namespace osmdex {
 namespace {
 
-/// The first that is set of some variables and then a profile setting, as the AWS tools take them.
-std::optional<std::string> aws_setting(std::initializer_list<const char*> variables, const std::string& in_profile) {
-    for (const char* variable : variables) {
-        if (auto value = environment(variable)) {
-            return value;
-        }
-    }
-    return aws_profile_setting(in_profile);
-}
-
-std::string bucket_url(const std::string& bucket, const std::string& region) {
+std::string bucket_url(const std::string& bucket) {
     if (bucket.find_first_of(":@") != std::string::npos) {
         fail<UsageError>("an s3:// URL takes no credentials or port; use the AWS_* variables");
     }
@@ -30,16 +20,10 @@ std::string bucket_url(const std::string& bucket, const std::string& region) {
     if (const auto endpoint = aws_setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, "endpoint_url")) {
         return Url(*endpoint).address + "/" + bucket;
     }
-    const std::string host = fmt::format("s3.{}.amazonaws.com{}", region, region.starts_with("cn-") ? ".cn" : "");
+    const std::string host = aws_host("s3");
     // Amazon's certificate does not cover a bucket whose name has dots.
     return bucket.find('.') == std::string::npos ? fmt::format("https://{}.{}", bucket, host)
                                                  : fmt::format("https://{}/{}", host, bucket);
-}
-
-std::string element_text(const std::string& xml, const std::string& name) {
-    const size_t start = xml.find("<" + name + ">");
-    const std::string rest = start == std::string::npos ? "" : xml.substr(start + name.size() + 2, 200);
-    return rest.substr(0, rest.find('<'));
 }
 
 } // namespace
@@ -52,10 +36,10 @@ RemoteFolder::RemoteFolder(const std::string& location, Duration timeout) : m_ti
         m_login = url.login;
         return;
     }
-    const std::string region = aws_setting({"AWS_REGION", "AWS_DEFAULT_REGION"}, "region").value_or("us-east-1");
+
     const auto steps = split(std::string_view(location).substr(5), '/');
     m_name = "s3://" + std::string(steps[0]);
-    m_base = bucket_url(std::string(steps[0]), region);
+    m_base = bucket_url(std::string(steps[0]));
     for (const std::string_view step : std::span(steps).subspan(1)) {
         if (!step.empty()) {
             m_name.append("/").append(step);
@@ -63,7 +47,7 @@ RemoteFolder::RemoteFolder(const std::string& location, Duration timeout) : m_ti
         }
     }
     if (auto credentials = find_aws_credentials()) {
-        m_signer.emplace(region, "s3", std::move(credentials));
+        m_signer.emplace(aws_region(), "s3", std::move(credentials));
     }
 }
 
@@ -83,8 +67,8 @@ HttpReply RemoteFolder::send(HttpRequest request) {
 
 std::string RemoteFolder::reason_of(const HttpReply& reply) {
     std::string reason = reply.describe();
-    if (const std::string code = element_text(reply.body, "Code"); !code.empty()) {
-        reason += fmt::format(" ({}: {})", code, element_text(reply.body, "Message"));
+    if (const std::string code = aws_element(reply.body, "Code"); !code.empty()) {
+        reason += fmt::format(" ({:.200}: {:.200})", code, aws_element(reply.body, "Message"));
     }
     if (const auto region = reply.headers.find("x-amz-bucket-region"); region != reply.headers.end()) {
         reason += fmt::format("; the bucket needs AWS_REGION={}", region->second);
@@ -120,7 +104,7 @@ std::optional<InputFile> FileTree::fetch(const std::string& path, uint64_t size_
     }
     // Without the right to list a bucket, a missing key is a 403. A file at the top tells that from having no rights.
     const bool denied_below =
-        reply.status == 403 && element_text(reply.body, "Code") == "AccessDenied" && Path(path).has_parent_path();
+        reply.status == 403 && aws_element(reply.body, "Code") == "AccessDenied" && Path(path).has_parent_path();
     if (reply.status == 404 || reply.status == 410 || denied_below) {
         return std::nullopt;
     }

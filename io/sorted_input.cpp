@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/memory.hpp"
+#include "base/stop.hpp"
 #include "base/strings.hpp"
 
 #include <numeric>
@@ -15,13 +16,20 @@ namespace {
 /// Of two copies that rank the same, the later in the input wins.
 auto rank_of(const Object& object) {
     return std::tuple(object.type, object.id, object.state != State::implied, object.version,
-                      object.state == State::deleted, object.timestamp);
+                      object.state == State::deleted, object.is_modified, object.timestamp);
 }
 
 /// Overpass may give an object's tags, its members and its position in separate copies, some without metadata.
 void complete_from(const Object& copy, Object& object) {
     if (!object.visible() || copy.state == State::deleted || (copy.version != object.version && copy.version != 0)) {
         return;
+    }
+    if (object.is_modified && object.id > 0) {
+        if (copy.is_modified && !has_same_content(copy, object)) {
+            fail("{} is changed in two different ways by files from an editor; merge the layers there",
+                 to_string(object.object_id()));
+        }
+        return; // what it lacks was removed on purpose
     }
     const auto fill = [&](auto& own, const auto& other, bool own_missing, bool other_missing, bool equal) {
         if (own_missing) {
@@ -42,6 +50,12 @@ void complete_from(const Object& copy, Object& object) {
     fill_list(object.members, copy.members);
 }
 
+/// In a history, nearly every version above 1 follows an earlier one. Extracts of different dates that were merged
+/// also repeat some objects, but most of theirs begin with a later version.
+bool looks_like_history(uint64_t superseded, uint64_t without_past) {
+    return superseded > 4 * without_past;
+}
+
 bool is_strictly_sorted(std::span<const Object> objects) {
     const auto out_of_order = [](const Object& a, const Object& b) { return a.object_id() >= b.object_id(); };
     return std::ranges::adjacent_find(objects, out_of_order) == objects.end();
@@ -58,10 +72,28 @@ struct SortedInput::Packer {
         for (size_t i = 0; i < objects.size(); ++i) {
             const bool follows = i > 0 && objects[i - 1].object_id() == objects[i].object_id();
             objects[i].time = std::max(objects[i].timestamp, follows ? objects[i - 1].time : 0);
-            newest_edit = std::max<Time>(newest_edit, objects[i].time);
+            if (objects[i].time > newest_edit.time) {
+                newest_edit = {objects[i].time, objects[i].object_id()};
+            }
         }
         blocks = encode_blocks(objects);
+        describe_blocks();
         buffer.clear();
+    }
+
+    void describe_blocks() {
+        for (std::span<const Object> rest = buffer.objects; const Block& block : blocks) {
+            Entry entry{block.first, block.last, 0, 0, static_cast<uint32_t>(block.bytes.size()), block.versions};
+            for_each_object(rest.first(block.versions), [&](Versions versions) {
+                // A copy without a version number, as Overpass adds, says nothing of the past.
+                const Versions numbered = versions.subspan(versions.size() > 1 && versions[0].version == 0 ? 1 : 0);
+                entry.superseded += numbered.size() - 1;
+                entry.without_past += numbered[0].version > 1 ? 1 : 0;
+                entry.has_repeats = entry.has_repeats || versions.size() > 1;
+            });
+            entries.push_back(entry);
+            rest = rest.subspan(block.versions);
+        }
     }
 
     void sort_and_drop_duplicates(bool keep_history) {
@@ -90,19 +122,21 @@ struct SortedInput::Packer {
     std::vector<const Object*> order;
     std::vector<Object> kept;
     std::vector<Block> blocks;
+    std::vector<Entry> entries; ///< one for each block, without its place in scratch space
     uint64_t duplicates = 0;
-    Time newest_edit = 0;
+    DatedObject newest_edit;
 };
 
 SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progress) {
-    uint64_t total_size = 0;
     for (const InputFile& input : inputs) {
-        total_size += input.file.size();
+        const Time newest_before = m_newest_edit.time;
+        naming_file(input.name, [&] { add_file(input, progress); });
+        if (m_newest_edit.time > newest_before) {
+            m_newest_file = input.name;
+        }
     }
-    progress.begin("reading", total_size, Progress::Unit::bytes);
-    for (const InputFile& input : inputs) {
-        naming_file(input.name, [&] { read_file(input, progress); });
-    }
+    m_keep_history = !m_history_file.empty();
+    m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
     for (const Type type : all_types) {
         m_entries[type] = merge(type, std::move(m_entries[type]), progress);
     }
@@ -111,59 +145,118 @@ SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progres
     }
 }
 
-void SortedInput::read_file(const InputFile& input, Progress& progress) {
+void SortedInput::require_one_timeline() const {
+    if (is_in_future(m_newest_edit.time)) {
+        fail("{}: {} is dated {}, which is in the future; correct the file, or this machine's clock", m_newest_file,
+             to_string(m_newest_edit.object), format_time(m_newest_edit.time));
+    }
+    if (!m_history_file.empty() && !m_plain_file.empty()) {
+        fail("{} holds a history, but {} only one moment, so their past together is unknown; give history files "
+             "alone, or cut them to their latest state with `osmium time-filter`",
+             m_history_file, m_plain_file);
+    }
+}
+
+// Only PBF has a mark for a history file. Any other is known by its name, or else by what it holds, so all versions are
+// kept until the whole file has been seen.
+void SortedInput::add_file(const InputFile& input, Progress& progress) {
+    progress.begin("reading", input.file.size(), Progress::Unit::bytes);
+    const auto reader = OsmReader::open(input);
+    Entries entries = read_file(*reader, progress);
+    uint64_t superseded = 0;
+    uint64_t without_past = 0;
+    for (const Type type : all_types) {
+        entries[type] = merge(type, std::move(entries[type]), progress);
+        for (const Entry& entry : entries[type]) {
+            superseded += entry.superseded;
+            without_past += entry.without_past;
+        }
+    }
+    const bool is_history =
+        reader->header.content == FileHeader::Content::history || looks_like_history(superseded, without_past);
+    for (const Type type : all_types) {
+        if (!is_history) {
+            drop_superseded(type, entries[type]);
+        }
+        append(m_entries[type], entries[type]);
+    }
+    add_header(reader->header, input.name);
+    (is_history ? m_history_file : m_plain_file) = input.name;
+}
+
+SortedInput::Entries SortedInput::read_file(OsmReader& reader, Progress& progress) {
     struct Job : Packer {
         OsmReader::Piece piece;
         uint64_t bytes = 0;
     };
-    const auto reader = OsmReader::open(input);
-    const bool is_history = reader->header.content == FileHeader::Content::history;
     uint64_t offset = 0;
     const auto read = [&](Job& job) {
-        job.piece = reader->next();
-        if (reader->header.content == FileHeader::Content::changes) {
+        job.piece = reader.next();
+        if (reader.header.content == FileHeader::Content::changes) {
             fail("this is a change file, not a data file; apply it with `osmdex update`");
         }
-        job.bytes = reader->offset() - std::exchange(offset, reader->offset());
+        job.bytes = reader.offset() - std::exchange(offset, reader.offset());
         return job.piece != nullptr;
     };
     const auto work = [&](Job& job) {
         std::exchange(job.piece, nullptr)(job.buffer);
-        job.pack(is_history);
+        job.pack(/*keep_history=*/true);
     };
+    Entries entries;
     run_pipeline<Job>(read, work, [&](Job& job) {
-        for (const Block& block : std::exchange(job.blocks, {})) {
-            m_entries[block.type].push_back(keep(block));
+        for (const Block& block : job.blocks) {
             m_checksum = m_checksum * 31 + StringHash{}(block.bytes);
         }
-        note_counts(job);
+        keep(job, [&](Type type, const Entry& entry) { entries[type].push_back(entry); });
         progress.advance(job.bytes);
     });
+    return entries;
+}
 
-    const FileHeader& header = reader->header;
-    if (m_files_read++ == 0) {
-        m_header = header;
-    } else {
-        if (header.feed_url != m_header.feed_url || header.sequence != m_header.sequence) {
-            m_header.sequence.reset();
-        }
-        if (header.feed_url != m_header.feed_url) {
-            m_header.feed_url.clear();
-        }
-        m_header.timestamp = std::min(m_header.timestamp, header.timestamp); // none if either has none
+void SortedInput::add_header(FileHeader header, const std::string& name) {
+    if (header.timestamp && (*header.timestamp <= 0 || is_in_future(*header.timestamp))) {
+        log::warning("{}: the time in its header is not between 1970 and now, and is not used", name);
+        header.timestamp.reset();
     }
-    m_keep_history = m_keep_history || is_history;
-    m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
+    if (m_history_file.empty() && m_plain_file.empty()) {
+        m_header = header;
+        return;
+    }
+    if (header.feed_url != m_header.feed_url || header.sequence != m_header.sequence) {
+        m_header.sequence.reset();
+    }
+    if (header.feed_url != m_header.feed_url) {
+        m_header.feed_url.clear();
+    }
+    m_header.timestamp = std::min(m_header.timestamp, header.timestamp); // none if either has none
 }
 
-SortedInput::Entry SortedInput::keep(const Block& block) {
-    const uint64_t offset = m_bytes.append(block.bytes);
-    return {block.first, block.last, offset, offset, static_cast<uint32_t>(block.bytes.size()), block.versions};
+void SortedInput::drop_superseded(Type type, std::vector<Entry>& entries) {
+    Packer packer;
+    for (const Entry& entry : std::exchange(entries, {})) {
+        if (!entry.has_repeats) {
+            entries.push_back(entry);
+            continue;
+        }
+        throw_if_stopped();
+        decode_block(type, bytes_of(entry), packer.buffer);
+        packer.pack(/*keep_history=*/false);
+        keep(packer, [&](Type, const Entry& repacked) { entries.push_back(repacked); });
+    }
 }
 
-void SortedInput::note_counts(Packer& packer) {
+void SortedInput::keep(Packer& packer, const std::function<void(Type, const Entry&)>& list) {
+    for (size_t i = 0; i < packer.blocks.size(); ++i) {
+        Entry& entry = packer.entries[i];
+        entry.offset = entry.order = m_bytes.append(packer.blocks[i].bytes);
+        list(packer.blocks[i].type, entry);
+    }
+    packer.blocks.clear();
+    packer.entries.clear();
     m_duplicates += std::exchange(packer.duplicates, 0);
-    m_newest_edit = std::max(m_newest_edit, packer.newest_edit);
+    if (packer.newest_edit.time > m_newest_edit.time) {
+        m_newest_edit = packer.newest_edit;
+    }
 }
 
 // One merge holds all the blocks that reach over an id. Where those are too many, parts of the input go first.
@@ -254,10 +347,7 @@ std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<E
     };
     run_pipeline<Job>(read, work, [&](Job& job) {
         const std::scoped_lock lock(scratch_in_use);
-        for (const Block& block : std::exchange(job.blocks, {})) {
-            apart.push_back(keep(block));
-        }
-        note_counts(job);
+        keep(job, [&](Type, const Entry& entry) { apart.push_back(entry); });
     });
     std::ranges::sort(apart, {}, &Entry::first);
     return apart;

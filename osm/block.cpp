@@ -19,7 +19,8 @@ enum Fields : unsigned {
     has_location = 1U << 4U,
     has_tags = 1U << 5U,
     has_delay = 1U << 6U,
-    state_shift = 7,
+    state_shift = 7, ///< two bits
+    is_modified = 1U << 9U,
 };
 
 /// What the next values are written as differences from.
@@ -95,7 +96,7 @@ private:
                (object.timestamp != previous.timestamp ? has_timestamp : 0U) | (same_author ? 0U : has_author) |
                (object.commit != previous.commit ? has_commit : 0U) | (object.location.known() ? has_location : 0U) |
                (object.tags.empty() ? 0U : has_tags) | (object.time > object.timestamp ? has_delay : 0U) |
-               static_cast<unsigned>(object.state) << state_shift;
+               static_cast<unsigned>(object.state) << state_shift | (object.is_modified ? is_modified : 0U);
     }
 
     void add_members(const Object& object) {
@@ -190,7 +191,8 @@ private:
         Object& object = m_buffer.objects.emplace_back();
         object.id = previous.id;
         object.type = previous.type;
-        object.state = checked(fields >> state_shift, State::implied);
+        object.state = checked((fields & ~uint64_t{is_modified}) >> state_shift, State::implied);
+        object.is_modified = (fields & is_modified) != 0;
         object.version = previous.version;
         object.timestamp = previous.timestamp;
         object.time = previous.timestamp + static_cast<uint32_t>((fields & has_delay) != 0 ? m_in.number() : 0);

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <vector>
 
 namespace osmdex {
 
@@ -56,6 +57,23 @@ char* write_degrees(char* target, Degrees degrees) {
     const uint64_t fraction_text = (digits | zeros) - ('0' - '.');
     std::memcpy(target, &fraction_text, 8);
     return target + 8 - (degrees.decimals == Degrees::Decimals::fewest ? std::countl_zero(digits) / 8 : 0);
+}
+
+bool has_same_tags(const Object& one, const Object& other) {
+    if (one.tags.size() != other.tags.size() || std::ranges::equal(one.tags, other.tags)) {
+        return one.tags.size() == other.tags.size();
+    }
+    const auto sorted = [](const Object& object) {
+        std::vector<Tag> tags(object.tags.begin(), object.tags.end());
+        std::ranges::sort(tags);
+        return tags;
+    };
+    return sorted(one) == sorted(other);
+}
+
+bool has_same_content(const Object& one, const Object& other) {
+    return one.state == other.state && one.location == other.location && has_same_tags(one, other) &&
+           std::ranges::equal(one.nodes, other.nodes) && std::ranges::equal(one.members, other.members);
 }
 
 } // namespace osmdex

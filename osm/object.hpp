@@ -113,6 +113,9 @@ struct Object {
     Id id = 0;
     Type type = Type::node;
     State state = State::visible;
+    /// Its file marks it as changed in an editor, so it is newer than other copies with its version number. The mark
+    /// serves only while files are read; a store holds none.
+    bool is_modified = false;
     uint32_t version = 0;
     uint32_t timestamp = 0; ///< as the source gave it; 0 where unknown
     uint32_t time = 0;      ///< when it took effect: the timestamp, raised so that it never falls between versions
@@ -157,5 +160,11 @@ void for_each_object(std::span<const Object> sorted, Visit visit) {
         visit(sorted.subspan(first, end - first));
     }
 }
+
+/// The same tags, in any order.
+bool has_same_tags(const Object& one, const Object& other);
+
+/// The same state, place, tags and members, whatever the metadata.
+bool has_same_content(const Object& one, const Object& other);
 
 } // namespace osmdex

@@ -19,6 +19,10 @@ std::string decimal(double value, int decimals) {
 /// The value or, for a ratio, both values and their ratio.
 Row figures_of(const Statistics& statistics, const Statistics::Series& series, size_t time) {
     const auto shown = [&](double value) {
+        // A density of a few things in a large area must not be printed as zero.
+        if (statistics.unit.ends_with("per km²") && value > 0 && value < 1) {
+            return decimal(value, 2 - static_cast<int>(std::floor(std::log10(value))));
+        }
         return decimal(value, !statistics.unit.empty() ? 2 : (value == std::floor(value) ? 0 : 4));
     };
     if (!statistics.has_ratio) {

@@ -184,9 +184,11 @@ ClusterHistory::ClusterHistory(ClusterOptions cluster, const IndexNames& names)
     }
     m_index = own->name;
     m_coverage = {own->meta["coverage"]["from"], own->meta["coverage"]["until"]};
+    // Release 0.1 stamped only one index of a load, and not this one.
+    const bool is_stamped = json_at(own->meta, "/osmdex/commit").is_number();
     for (const IndexEntry& entry : entries) {
-        if (const Json& stamped = json_at(entry.meta, "/osmdex/data_time");
-            entry.load == own->load && stamped.is_number()) {
+        const Json& stamped = json_at(entry.meta, "/osmdex/data_time");
+        if (stamped.is_number() && (is_stamped ? entry.name == own->name : entry.load == own->load)) {
             m_coverage.until = std::max(m_coverage.until, stamped.get<Time>());
         }
     }

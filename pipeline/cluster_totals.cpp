@@ -51,7 +51,7 @@ std::vector<GroupNames> groups_of(const Tabulation& tabulation, const ItemClass&
         ++level;
         GroupNames names;
         if (grouping.by == Grouping::user) {
-            names = {std::to_string(id_in(key[source.c_str()]))};
+            names = {user_group(id_in(key[source.c_str()]))};
         } else if (grouping.by != Grouping::contribution_type) {
             names.emplace_back(text_of(key[source.c_str()]));
         } else if (items.kind != ItemClass::changes) {

@@ -84,7 +84,7 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
                         const BulkOptions& bulk, Progress& progress) {
     const Json fingerprint = {OSMDEX_VERSION, source.identity, source.coverage.from, as_record(documents)};
     const Features features(source.data, documents.selection, progress);
-    load.check_size(features.candidates());
+    load.check_size(load.names().name(), features.candidates());
     const uint64_t delivered = load.begin(sha256_hex(fingerprint.dump()));
     if (delivered > 0) {
         log::info("resuming after {} of documents", format_size(delivered));
@@ -109,10 +109,11 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
             features.encode(type, bulk_encoder("", result.fields, documents.metadata), sender.sink(name_of(type)));
         total += counts[std::string(name_of(type))] = result.tallies[type].written;
     }
-    load.check_size(total);
+    load.check_size(load.names().name(), total);
     if (documents.history) {
         counts[history_part] = result.states =
             encode_history(source.data, source.coverage, sender.sink(history_part), progress);
+        load.check_size(load.names().alias(history_part), result.states);
     }
     sender.flush();
 

@@ -5,12 +5,14 @@
 #include "base/stop.hpp"
 #include "geometry/shape_builder.hpp"
 #include "pipeline/history_index.hpp"
+#include "pipeline/index_stamps.hpp"
 #include "pipeline/known_keys.hpp"
 
 namespace osmdex {
 namespace {
 
 constexpr auto cursor_name = "index";
+constexpr auto resend_record = "index_resent_through";
 const std::string failed_prefix = "failed/";
 
 LiveLoad bound_load(const Store& store, Cluster& cluster) {
@@ -77,7 +79,9 @@ void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResul
     forget_keys(transaction);
     write_keys(transaction, loaded.fields, loaded.key_counts);
     erase_records(transaction, failed_prefix);
-    write_cursor(transaction, cursor_name, StoreState::read(transaction).commit);
+    const uint32_t commit = StoreState::read(transaction).commit;
+    write_cursor(transaction, cursor_name, commit);
+    record_stamp(transaction, commit);
 }
 
 std::map<std::string, Json> read_failed_documents(const Transaction& transaction) {
@@ -94,34 +98,78 @@ IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const BulkOptio
     m_fields_unsure = read_cursors(snapshot).at(cursor_name) < m_unsure_through;
 }
 
-void IndexSync::catch_up() {
-    // Each time, because a server creates a missing index for a versioned deletion, alias requirement or not.
-    const auto require_serving = [&] {
-        m_load.require_serving(m_store.path(), read_cursors(Snapshot(m_store)).at(cursor_name));
-    };
-    require_serving();
-    try {
-        while (true) {
-            const Snapshot snapshot(m_store);
-            const uint32_t cursor = read_cursors(snapshot).at(cursor_name);
-            if (m_retry_failed) {
-                send(snapshot, {cursor, cursor, failed_objects(snapshot)}, false);
-                m_retry_failed = false;
-            } else if (const auto span = CommitSpan::following(snapshot, cursor)) {
-                const bool all_unsure = cursor < m_unsure_through;
-                m_unsure_through = std::max(m_unsure_through, span->last);
-                send(snapshot, *span, all_unsure);
-            } else {
-                return m_load.stamp(cursor, snapshot.state().data_time);
+void IndexSync::check_indices() {
+    const Snapshot snapshot(m_store);
+    m_load.require_serving(m_store.path());
+    const std::string& name = m_load.names().name();
+    // While commits are sent again, the cursor is behind what the store has sent before.
+    const Json resent_through = read_record(snapshot, resend_record);
+    const uint32_t reached =
+        std::max(read_cursors(snapshot).at(cursor_name), resent_through.is_null() ? 0 : resent_through.get<uint32_t>());
+    const uint32_t newest = std::ranges::max(m_load.stamps()).value_or(0);
+    if (newest > reached) {
+        fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
+             "or a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
+             name, newest, m_store.path().string(), reached);
+    }
+    if (const auto restored = restored_commit(snapshot, m_load)) {
+        m_store.write([&](Transaction& transaction) {
+            const auto after = commit_to_resend_after(transaction, *restored);
+            if (!after) {
+                fail("{}, and the store has pruned the commits since; to rebuild the index, run `osmdex import --store "
+                     "{} --replace`",
+                     describe_restore(name, *restored), m_store.path().string());
             }
+            write_cursor(transaction, cursor_name, *after);
+            record_stamp(transaction, *after);
+            write_record(transaction, resend_record, reached);
+        });
+        log::warning("{}; all that has changed since is sent again", describe_restore(name, *restored));
+        m_unsure_through = snapshot.state().commit;
+        m_fields_unsure = true;
+    }
+    m_load.restore_write_aliases();
+    m_load.remove_replaced();
+}
+
+bool IndexSync::send_next() {
+    const Snapshot snapshot(m_store);
+    const uint32_t cursor = read_cursors(snapshot).at(cursor_name);
+    if (m_retry_failed) {
+        send(snapshot, {cursor, cursor, failed_objects(snapshot)}, false);
+        m_retry_failed = false;
+        return true;
+    }
+    const auto span = CommitSpan::following(snapshot, cursor);
+    if (span) {
+        const bool all_unsure = cursor < m_unsure_through;
+        m_unsure_through = std::max(m_unsure_through, span->last);
+        send(snapshot, *span, all_unsure);
+    }
+    const uint32_t reached = span ? span->last : cursor;
+    if (reached < snapshot.state().commit) {
+        return true;
+    }
+    m_load.stamp(reached, snapshot.state().data_time);
+    if (recorded_stamp(snapshot) != reached) {
+        m_store.write([&](Transaction& transaction) { record_stamp(transaction, reached); });
+    }
+    return false;
+}
+
+void IndexSync::catch_up() {
+    for (bool more = true; more;) {
+        check_indices();
+        try {
+            more = send_next();
+        } catch (const Interrupted&) {
+            throw;
+        } catch (const Outage&) {
+            throw;
+        } catch (const Error&) {
+            m_load.require_serving(m_store.path()); // the likeliest cause, and it says what to do
+            throw;
         }
-    } catch (const Interrupted&) {
-        throw;
-    } catch (const Outage&) {
-        throw;
-    } catch (const Error&) {
-        require_serving(); // the likeliest cause, and it says what to do
-        throw;
     }
 }
 

@@ -33,6 +33,12 @@ public:
     const Counts& counts() const { return m_counts; }
 
 private:
+    /// Throws unless the indices can be brought up to date. If they were restored, it moves the cursor back.
+    void check_indices();
+
+    /// Returns whether there is more to send.
+    bool send_next();
+
     /// Sends the documents that the span changed or, with `all_unsure`, all that it may have.
     void send(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure);
     void add_fields(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span);

@@ -1,6 +1,7 @@
 #include "pipeline/settings.hpp"
 
 #include "geometry/geojson.hpp"
+#include "store/retention.hpp"
 
 namespace osmdex {
 
@@ -26,13 +27,26 @@ void write_document_options(Transaction& transaction, const DocumentOptions& opt
 
 std::optional<Region> read_region(const Transaction& transaction) {
     const Json stored = read_record(transaction, "region");
-    return stored.is_null() ? std::nullopt : std::optional(Region(read_geometry(stored)));
+    return stored.is_null() ? std::nullopt : std::optional(Region::from_geojson(stored, "the store's region"));
 }
 
 void write_region(Transaction& transaction, const std::optional<Region>& region) {
     Text geojson;
     write_geometry(region ? region->shape() : Shape(), TypeNames::geojson, geojson);
     write_record(transaction, "region", Json::parse(geojson.view()));
+}
+
+std::optional<Time> read_retention(const Transaction& transaction) {
+    const Time stored = StoreState::read(transaction).keep_history;
+    const bool is_default = stored == default_retention && read_record(transaction, "retention_chosen").is_null();
+    return is_default ? std::nullopt : std::optional(stored);
+}
+
+void write_retention(Transaction& transaction, Time keep_history) {
+    StoreState state = StoreState::read(transaction);
+    state.keep_history = keep_history;
+    state.write(transaction);
+    write_record(transaction, "retention_chosen", true);
 }
 
 std::optional<IndexBinding> IndexBinding::read(const Transaction& transaction) {

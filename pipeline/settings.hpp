@@ -15,6 +15,10 @@ void write_document_options(Transaction& transaction, const DocumentOptions& opt
 std::optional<Region> read_region(const Transaction& transaction);
 void write_region(Transaction& transaction, const std::optional<Region>& region);
 
+/// The retention that the user chose or, failing that, one that is not a plain extract's default.
+std::optional<Time> read_retention(const Transaction& transaction);
+void write_retention(Transaction& transaction, Time keep_history);
+
 /// The load that follows a store, and the way to it.
 struct IndexBinding {
     std::string name;

@@ -15,7 +15,9 @@ Json store_status(const Store& store) {
                    {"source", state.feed_url.empty() ? Json() : Json(state.feed_url)},
                    {"sequence", number_or_null(state.sequence)},
                    {"timestamp", time_or_null(state.data_time)},
-                   {"lagSeconds", state.data_time > 0 ? Json(now() - state.data_time) : Json()},
+                   {"lagSeconds", state.data_time > 0 && !is_in_future(state.data_time)
+                                      ? Json(std::max<Time>(now() - state.data_time, 0))
+                                      : Json()},
                    {"historyFrom", time_or_null(state.covered_from)},
                    {"keepHistorySeconds", number_or_null(state.keep_history)},
                    {"cursors", Json::object()},

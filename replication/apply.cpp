@@ -1,19 +1,40 @@
 #include "replication/apply.hpp"
 
 #include "base/log.hpp"
+#include "replication/editor_changes.hpp"
 #include "replication/region_filter.hpp"
 
 namespace osmdex {
 namespace {
 
-bool same_content(const Object& a, const Object& b) {
-    return a.location == b.location && std::ranges::equal(a.tags, b.tags) && std::ranges::equal(a.nodes, b.nodes) &&
-           std::ranges::equal(a.members, b.members);
+/// Whether a change that repeats the stored version's number, or has none, is news all the same. Geofabrik's delete
+/// repeats the number, and a later diff may bring that version back.
+bool is_news_without_new_version(const Object& change, Versions stored, const Diff& diff) {
+    const Object& last = stored.back();
+    if (!diff.state && rewrites_a_version(change, stored)) {
+        return true;
+    }
+    if (change.version == 0 || diff.from_editor) {
+        if (has_same_content(change, last)) {
+            return false;
+        }
+    } else if (change.state == last.state) {
+        return false;
+    } else if (last.timestamp == 0 && change.timestamp != 0 && change.visible()) {
+        return false; // it is the very version that was deleted in an editor
+    }
+    if (diff.state) {
+        return diff.from_feed || diff.state->time >= last.time;
+    }
+    // The change's own timestamp is that of the version it repeats. Only a later edit in the same file dates it.
+    const bool is_dated = change.version != 0 && diff.newest_edit > change.timestamp;
+    return !is_dated || diff.newest_edit >= last.time;
 }
 
 /// What to store for `change`, if it is news. `diff_time` dates a change that brings no time of its own.
 std::optional<Object> next_version(Object change, Versions stored, const Diff& diff, Time diff_time) {
     change.time = change.timestamp != 0 ? change.timestamp : static_cast<uint32_t>(diff_time);
+    change.is_modified = false;
     if (!change.visible()) {
         change.location = {};
         change.tags = {};
@@ -27,17 +48,11 @@ std::optional<Object> next_version(Object change, Versions stored, const Diff& d
     if (change.version != 0 && change.version < last.version) {
         return std::nullopt;
     }
-    // Geofabrik's delete repeats the version, which a later diff may bring back. A file written by hand has none.
     if (change.version <= last.version) {
-        if (change.state == last.state && (change.version != 0 || same_content(change, last))) {
+        if (!is_news_without_new_version(change, stored, diff)) {
             return std::nullopt;
         }
-        const bool dated_by_others = change.version != 0 && diff.newest_edit > change.timestamp;
-        if (diff.state ? diff.state->time < last.time && !diff.from_feed
-                       : dated_by_others && diff.newest_edit < last.time) {
-            return std::nullopt;
-        }
-        change.version = last.version;
+        change.version = last.version; // so that the feed's next version still wins
         change.time = static_cast<uint32_t>(diff_time);
     }
     change.time = std::max(change.time, last.time);
@@ -51,6 +66,9 @@ bool is_stale(const Diff& diff, StoreEditor& store) {
     const Json applied = store.records.contains(record) ? store.records[record] : read_record(store.base(), record);
     if (applied.is_number() && (!diff.state || diff.state->time <= applied.get<Time>())) {
         return true;
+    }
+    if (diff.from_editor) {
+        return false; // its timestamps are those of the versions that were edited
     }
     const bool dated_by_edits = diff.newest_edit != 0 && std::ranges::any_of(diff.objects(), &Object::visible);
     const bool is_old = diff.state ? diff.state->time <= store.state.base_time
@@ -68,15 +86,23 @@ ChangeCounts& ChangeCounts::operator+=(const ChangeCounts& other) {
     applied += other.applied;
     known += other.known;
     outside += other.outside;
+    redated += other.redated;
     return *this;
 }
 
-ChangeCounts apply_diff(const Diff& diff, const ApplyOptions& options, StoreEditor& store) {
-    ChangeCounts counts{.diffs = 1};
+ChangeCounts apply_diff(Diff diff, const ApplyOptions& options, StoreEditor& store) {
+    ChangeCounts counts{.diffs = 1, .redated = diff.redated};
+    diff.from_editor = is_from_editor(diff, store);
     if (!diff.from_feed && is_stale(diff, store)) {
         log::info("{} was applied before, or is older than the imported data; it changes nothing", diff.name);
         counts.known = diff.objects().size();
         return counts;
+    }
+    if (diff.from_editor) {
+        prepare_editor_changes(diff, store);
+    }
+    if (!diff.from_feed) {
+        renumber_new_objects(diff, store);
     }
     if (!options.region && covers_far_more(diff, store.extent)) {
         fail<Refusal>("{} has changes all over the planet, but the store holds an extract; add --region W,S,E,N or "

@@ -12,6 +12,7 @@ struct ChangeCounts {
     uint64_t applied = 0;
     uint64_t known = 0;   ///< the store had that version or a later one
     uint64_t outside = 0; ///< of the region
+    uint64_t redated = 0; ///< their timestamps could not be true
 
     ChangeCounts& operator+=(const ChangeCounts& other);
 };
@@ -23,6 +24,6 @@ struct ApplyOptions {
 };
 
 /// Makes one commit of the diff's new versions. A Refusal leaves the editor as it was.
-ChangeCounts apply_diff(const Diff& diff, const ApplyOptions& options, StoreEditor& store);
+ChangeCounts apply_diff(Diff diff, const ApplyOptions& options, StoreEditor& store);
 
 } // namespace osmdex

@@ -11,15 +11,24 @@ struct Diff {
     ObjectBuffer buffer; ///< by type, id and version
     std::optional<FeedState> state;
     bool from_feed = false;
+    bool from_editor = false; ///< its edits were never uploaded, so they have no version numbers of their own
+    std::string generator;    ///< the program that wrote it, if it says
     Time newest_edit = 0;
+    uint64_t redated = 0;    ///< changes whose timestamps could not be true
     std::string fingerprint; ///< of its content, whatever the format
 
     std::span<const Object> objects() const { return buffer.objects; }
+
+    /// Restores the order of `buffer`.
+    void sort();
 
     static Diff read(const InputFile& input);
 
     /// Reads a file that the user names, and the state file beside it if there is one.
     static Diff read_loose(const std::string& source);
+
+    /// Makes it a feed's diff. Without a state file of its own, it is no later than the feed's `newest` state.
+    void place_in_feed(int64_t sequence, const std::optional<FeedState>& own_state, const FeedState& newest);
 };
 
 } // namespace osmdex

@@ -50,12 +50,19 @@ std::optional<FeedState> parse_changeset_state(std::string_view text) {
     return state;
 }
 
+void require_past_state(const FeedState& state, const std::string& source) {
+    if (is_in_future(state.time)) {
+        fail<Refusal>("{} is dated {}, which is in the future; correct it, or this machine's clock", source,
+                      format_time(state.time));
+    }
+}
+
 std::string sequence_path(int64_t sequence) {
     return fmt::format("{:03}/{:03}/{:03}", sequence / 1'000'000, sequence / 1000 % 1000, sequence % 1000);
 }
 
 Feed::Feed(const std::string& location, Duration timeout, Duration patience, Content content)
-    : m_files(location, timeout), m_patience(patience),
+    : m_files(location, timeout), m_patience(patience), m_content(content),
       m_state_name(content == Content::objects ? "state.txt" : "state.yaml"),
       m_diff_suffix(content == Content::objects ? ".osc.gz" : ".osm.gz"),
       m_parse(content == Content::objects ? parse_state : parse_changeset_state) {}
@@ -102,6 +109,7 @@ FeedState Feed::newest() {
     if (!found) {
         fail<Outage>("{} has no {}; a feed is the folder that holds one", name(), m_state_name);
     }
+    require_past_state(*found, name() + "/" + m_state_name);
     return *found;
 }
 
@@ -111,7 +119,12 @@ std::optional<FeedState> Feed::state(int64_t sequence) {
         const std::string path = sequence_path(sequence) + ".state.txt";
         const auto text = fetch_text(path);
         found = text ? m_parse(*text) : std::nullopt;
-        if (text && (!found || found->sequence != sequence)) {
+        if (found && found->sequence == sequence) {
+            return require_past_state(*found, name() + "/" + path);
+        }
+        found.reset();
+        // The states of the changeset feed only guide a search, and a damaged one may stay so for good.
+        if (text && m_content == Content::objects) {
             fail<Outage>("{}/{} is half written, or not the state of sequence {}", name(), path, sequence);
         }
     });

@@ -16,6 +16,9 @@ std::optional<FeedState> parse_state(std::string_view text);
 /// The same for the changeset feed, whose number for a file is one below its name.
 std::optional<FeedState> parse_changeset_state(std::string_view text);
 
+/// Throws Refusal if the state is dated in the future. `source` names its file.
+void require_past_state(const FeedState& state, const std::string& source);
+
 /// As `006/012/443`.
 std::string sequence_path(int64_t sequence);
 
@@ -34,6 +37,9 @@ public:
     /// Nothing if the feed has no such state file.
     std::optional<FeedState> state(int64_t sequence);
 
+    /// Nothing if it is missing.
+    std::optional<InputFile> fetch_diff(int64_t sequence);
+
     /// Throws Outage if it is missing.
     InputFile diff(int64_t sequence);
 
@@ -50,11 +56,11 @@ private:
     /// Runs `attempt` until it throws no Outage, or patience is spent.
     void retry(const std::function<void()>& attempt) const;
 
-    std::optional<InputFile> fetch_diff(int64_t sequence);
     std::optional<std::string> fetch_text(const std::string& path);
 
     FileTree m_files;
     Duration m_patience;
+    Content m_content;
     std::string m_state_name;
     std::string m_diff_suffix;
     std::optional<FeedState> (*m_parse)(std::string_view);

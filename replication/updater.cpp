@@ -55,7 +55,14 @@ bool shares_numbering(Feed& feed, const StoreState& state) {
 } // namespace
 
 Updater::Updater(const Store& store, ApplyOptions options, Progress& progress, std::function<void()> committed)
-    : m_store(store), m_options(std::move(options)), m_progress(progress), m_committed(std::move(committed)) {}
+    : m_store(store), m_options(std::move(options)), m_progress(progress), m_committed(std::move(committed)) {
+    if (const Time time = Snapshot(store).state().data_time; is_in_future(time)) {
+        fail("the store in {0} is dated {1}, which is in the future; correct this machine's clock or, if a wrongly "
+             "dated edit "
+             "has moved the store's time, run `osmdex import FILE --store {0} --replace`",
+             store.path().string(), format_time(time));
+    }
+}
 
 void Updater::apply_files(const std::vector<std::string>& sources) {
     apply_all(sources.size(), [&](size_t i) { return [&sources, i] { return Diff::read_loose(sources[i]); }; });
@@ -94,11 +101,10 @@ void Updater::catch_up(Feed& feed, std::optional<int64_t>& after) {
     apply_all(static_cast<size_t>(std::max<int64_t>(newest.sequence - place, 0)), [&](size_t i) {
         const int64_t sequence = place + 1 + static_cast<int64_t>(i);
         auto input = std::make_shared<InputFile>(feed.diff(sequence));
-        return [&feed, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
+        return [&feed, &newest, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
             Diff diff;
             feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
-            diff.from_feed = true;
-            diff.state = state.value_or(FeedState{sequence, diff.newest_edit});
+            diff.place_in_feed(sequence, state, newest);
             return diff;
         };
     });

@@ -16,6 +16,24 @@
 namespace osmdex {
 namespace {
 
+/// `ID` or `FIRST-LAST`.
+std::pair<uint32_t, uint32_t> parse_id_range(const std::string& word) {
+    const auto ends = split(word, '-');
+    const int64_t first = Options::to_integer(std::string(ends.size() > 2 ? word : ends.front()), 1, UINT32_MAX);
+    return {first, Options::to_integer(std::string(ends.back()), first, UINT32_MAX)};
+}
+
+std::vector<uint32_t> changesets_of_diff(const Snapshot& snapshot, int64_t sequence) {
+    const auto commit = find_sequence(snapshot, sequence);
+    if (!commit) {
+        fail("the store never applied diff {}, or has pruned it; `osmdex status` shows where it stands", sequence);
+    }
+    if (commit->changesets.empty() && !commit->touched.empty()) {
+        fail("diff {} has no changeset ids, as in Geofabrik's public diffs", sequence);
+    }
+    return commit->changesets;
+}
+
 class ChangesetCommand : public Command {
 public:
     void declare(Options& options) override {
@@ -40,10 +58,15 @@ public:
                 fail<UsageError>(
                     "name changesets or a --sequence; or, for a worker, --queue with --changesets or --osmcha");
             }
+            refuse_typed({"--format"}, "is for printing, which a worker does not do");
             return work(options);
         }
         if (m_drain) {
             fail<UsageError>("--drain is for a worker, which takes no changesets or --sequence");
+        }
+        refuse_typed({"--queue"}, "is for a worker, which takes no changesets or --sequence");
+        if (!publishes) {
+            refuse_typed({"--uploads", "--osmcha-token-file"}, "needs --changesets or --osmcha");
         }
         if (publishes && m_format) {
             fail<UsageError>("--format is for printing; publishing writes both ID.json and ID.adiff");
@@ -52,13 +75,7 @@ public:
         const Snapshot snapshot(store);
         const std::vector<uint32_t> ids = chosen_changesets(snapshot);
         publishes ? publish(snapshot, ids, options) : print(snapshot, ids, options);
-        if (!m_missing.empty()) {
-            const Time from = snapshot.state().covered_from;
-            fail("the store has no edits of changeset {}{}", fmt::join(m_missing, ", "),
-                 from > 0 ? fmt::format("; it covers the time from {}, and a history file would cover all",
-                                        format_time(from))
-                          : "");
-        }
+        report_gaps(snapshot.state().covered_from);
     }
 
 private:
@@ -66,39 +83,58 @@ private:
 
     std::vector<uint32_t> chosen_changesets(const Snapshot& snapshot) {
         std::vector<uint32_t> ids;
-        if (m_sequence) {
-            const auto commit = find_sequence(snapshot, *m_sequence);
-            if (!commit) {
-                fail("the store never applied diff {}, or has pruned it; `osmdex status` shows where it stands",
-                     *m_sequence);
-            }
-            if (commit->changesets.empty() && !commit->touched.empty()) {
-                fail("diff {} has no changeset ids, as in Geofabrik's public diffs", *m_sequence);
-            }
-            ids = commit->changesets;
-        }
         ObjectCache cache(snapshot);
-        const auto has_edits = [&](uint32_t id) {
-            ObjectFinder finder(cache);
-            return has_changeset(snapshot, finder, id);
+        // Returns how many of them are pruned.
+        const auto take = [&](const std::vector<uint32_t>& candidates) {
+            uint64_t pruned = 0;
+            for (const uint32_t id : candidates) {
+                ObjectFinder finder(cache);
+                const Holding holding = holding_of(snapshot, finder, id);
+                pruned += holding == Holding::pruned ? 1 : 0;
+                if (holding == Holding::edits) {
+                    ids.push_back(id);
+                }
+            }
+            return pruned;
         };
+        if (m_sequence) {
+            if (const uint64_t pruned = take(changesets_of_diff(snapshot, *m_sequence)); pruned > 0) {
+                m_gaps.push_back(fmt::format("has pruned {} changesets of diff {}", pruned, *m_sequence));
+            }
+        }
+        std::vector<std::string> missing;
+        std::vector<std::string> gone;
         for (const std::string& argument : m_ids) {
             std::istringstream words(argument == "-" ? read_text_file("/dev/stdin") : argument);
             for (std::string word; words >> word;) {
-                const auto ends = split(word, '-');
-                const auto first = static_cast<uint32_t>(
-                    Options::to_integer(std::string(ends.size() > 2 ? word : ends.front()), 1, UINT32_MAX));
-                const auto last =
-                    static_cast<uint32_t>(Options::to_integer(std::string(ends.back()), first, UINT32_MAX));
+                const auto [first, last] = parse_id_range(word);
                 const size_t known = ids.size();
-                std::ranges::copy_if(list_changesets(snapshot, first, last), std::back_inserter(ids), has_edits);
+                const uint64_t pruned = take(list_changesets(snapshot, first, last));
                 if (ids.size() == known) {
-                    m_missing.push_back(word);
+                    (pruned > 0 ? gone : missing).push_back(word);
+                } else if (pruned > 0) {
+                    log::warning("skipped {} changesets in {} that the store has pruned; their files stay as they are",
+                                 pruned, word);
                 }
             }
         }
+        if (!missing.empty()) {
+            m_gaps.push_back(fmt::format("has no edits of changeset {}", fmt::join(missing, ", ")));
+        }
+        if (!gone.empty()) {
+            m_gaps.push_back(fmt::format("has pruned changeset {}", fmt::join(gone, ", ")));
+        }
         sort_unique(ids);
         return ids;
+    }
+
+    void report_gaps(Time covered_from) const {
+        if (!m_gaps.empty()) {
+            fail("the store {}{}", fmt::join(m_gaps, ", and "),
+                 covered_from > 0 ? fmt::format("; it covers the time from {}, and a history file would cover all",
+                                                format_time(covered_from))
+                                  : "");
+        }
     }
 
     static void publish(const Snapshot& snapshot, std::span<const uint32_t> ids, PublishOptions options) {
@@ -164,7 +200,7 @@ private:
     Duration m_patience = PublishOptions().patience;
     StoreArguments m_store;
     PublishArguments m_publish;
-    std::vector<std::string> m_missing;
+    std::vector<std::string> m_gaps; ///< each completes "the store ..."
 };
 
 } // namespace

@@ -67,10 +67,38 @@ void apply_environment(CLI::App& command) {
     }
 }
 
+/// A comment begins with a `#` that follows a space and is not between quotes. CLI11 would take any `#` for one, as
+/// in `colour="#ff0000"`.
+std::string_view without_comment(std::string_view line) {
+    for (size_t at = 0; at < line.size(); ++at) {
+        if (line[at] == '#' && (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t')) {
+            return trim(line.substr(0, at));
+        }
+        const bool opens_quote = line[at] == '"' || line[at] == '\'';
+        const size_t quote_end = opens_quote ? line.find(line[at], at + 1) : std::string_view::npos;
+        at = quote_end != std::string_view::npos ? quote_end : at;
+    }
+    return line;
+}
+
+/// CLI11 takes off a value's first and last quote even if they are no pair, as in `"addr:street"="Main Street"`. Such a
+/// value gets a pair for it to take off.
+std::string with_quoted_value(std::string_view line) {
+    const size_t equals = line.find('=');
+    const std::string_view value = equals != std::string_view::npos ? trim(line.substr(equals + 1)) : "";
+    const bool has_quotes_of_its_own = value.starts_with('"') && value.find('"', 1) + 1 < value.size();
+    return has_quotes_of_its_own ? fmt::format("{}='{}'", line.substr(0, equals), value) : std::string(line);
+}
+
 /// One file can serve all commands: each takes the options it knows, and those of a section with its name.
 void apply_config(const std::string& path, CLI::App& program, CLI::App& command) {
-    std::istringstream text(read_text_file(path));
+    std::stringstream text;
+    const std::string content = read_text_file(path);
+    for (const std::string_view line : split(content, '\n')) {
+        text << with_quoted_value(without_comment(line)) << '\n';
+    }
     CLI::ConfigTOML format;
+    format.comment('\n');
     format.arrayDelimiter('\n')->arrayBounds('\x01', '\x02'); // a value is never a list
     auto items = format.from_config(text);
     std::stable_partition(items.begin(), items.end(),
@@ -156,6 +184,14 @@ int64_t Options::to_integer(const std::string& text, int64_t least, int64_t most
     return *number;
 }
 
+void Command::refuse_typed(const std::vector<std::string>& options, std::string_view reason) const {
+    for (const std::string& option : options) {
+        if (typed.contains(option)) {
+            fail<UsageError>("{} {}", option, reason);
+        }
+    }
+}
+
 Command* parse_command_line(int argc, const char* const* argv, const std::vector<CommandEntry>& commands) {
     CLI::App program("OpenStreetMap in Elasticsearch or OpenSearch.", "osmdex");
     program.set_version_flag("--version", "osmdex " OSMDEX_VERSION);
@@ -182,13 +218,17 @@ Command* parse_command_line(int argc, const char* const* argv, const std::vector
         throw UsageError("name a command");
     }
     CLI::App& chosen = *program.get_subcommands().front();
+    Command& command = *std::ranges::find(commands, chosen.get_name(), &CommandEntry::name)->command;
+    for (const CLI::Option* option : chosen.parse_order()) {
+        command.typed.insert(option->get_name());
+    }
     apply_environment(chosen);
     if (!common.config.empty()) {
         apply_config(common.config, program, chosen);
     }
     log::to_standard_error(common.level);
     limit_threads(common.threads);
-    return std::ranges::find(commands, chosen.get_name(), &CommandEntry::name)->command.get();
+    return &command;
 }
 
 } // namespace osmdex

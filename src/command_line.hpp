@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -73,6 +74,14 @@ public:
     virtual void declare(Options& options) = 0;
     /// Throws unless all the work is done.
     virtual void run() = 0;
+
+    /// The long names of the options on the command line itself, as against those from variables and files.
+    std::set<std::string> typed;
+
+protected:
+    /// Throws UsageError if one of the options was typed, as it would have no effect. `reason` follows its name.
+    /// Variables and config files serve many commands, so what they set may go unused.
+    void refuse_typed(const std::vector<std::string>& options, std::string_view reason) const;
 };
 
 struct CommandEntry {

@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "base/strings.hpp"
 #include "indexer/index_names.hpp"
 #include "io/output_file.hpp"
 #include "io/sorted_input.hpp"
@@ -10,14 +11,77 @@
 namespace osmdex {
 namespace {
 
+enum class ExportFormat { bulk, geojson, geojsonl, geojsonseq };
+
+/// Throws UsageError for a name that promises a format which osmdex does not write.
+ExportFormat format_for(const Path& output) {
+    static const std::map<std::string, ExportFormat> formats{{".geojson", ExportFormat::geojson},
+                                                             {".geojsonl", ExportFormat::geojsonl},
+                                                             {".geojsons", ExportFormat::geojsonseq},
+                                                             {".geojsonseq", ExportFormat::geojsonseq}};
+    static const std::set<std::string> foreign{".bz2", ".csv",  ".fgb", ".gpkg", ".gpx",     ".gz",  ".html",
+                                               ".kml", ".o5m",  ".opl", ".osm",  ".parquet", ".pbf", ".shp",
+                                               ".tsv", ".xlsx", ".xml", ".xz",   ".zip",     ".zst"};
+    const std::string ending = lower_case(output.extension().string());
+    if (foreign.contains(ending)) {
+        fail<UsageError>("export does not write {} files; name the output .ndjson for bulk actions, or .geojson",
+                         ending);
+    }
+    return formats.contains(ending) ? formats.at(ending) : ExportFormat::bulk;
+}
+
+/// Puts around and between the features what their format needs.
+class FeatureStream {
+public:
+    FeatureStream(ExportFormat format, const OutputFile& output) : m_format(format), m_output(output) {
+        if (m_format == ExportFormat::geojson) {
+            m_output.write(feature_collection_start());
+        }
+    }
+
+    Features::Encoder encoder(Metadata metadata) const {
+        const std::string_view before =
+            m_format == ExportFormat::geojson ? ",\n" : (m_format == ExportFormat::geojsonseq ? "\x1e" : "");
+        const std::string_view after = m_format == ExportFormat::geojson ? "" : "\n";
+        return [=](const Object& object, const Shape& shape, Text& out) {
+            write_feature(object, shape, metadata, out << before);
+            out << after;
+        };
+    }
+
+    void write(std::string_view text) {
+        // Threads encode side by side, so only here is it known which feature is the first, and needs no comma.
+        if (m_format == ExportFormat::geojson && !text.empty() && std::exchange(m_is_first, false)) {
+            text.remove_prefix(1);
+        }
+        m_output.write(text);
+    }
+
+    void finish() const {
+        if (m_format == ExportFormat::geojson) {
+            m_output.write("\n]}\n");
+        }
+    }
+
+private:
+    ExportFormat m_format;
+    const OutputFile& m_output;
+    bool m_is_first = true;
+};
+
 class ExportCommand : public Command {
 public:
     void declare(Options& options) override {
         options.list("FILE", "", m_files, "OSM files (PBF, XML, o5m, OPL), http(s) URLs, or - for standard input");
         options.text("-o,--output", "FILE", m_output, "Write here [standard output]");
         options.flag("--overwrite", m_overwrite, "Replace the output file if it exists");
-        options.choice("--format", m_format, {{"bulk", Format::bulk}, {"geojsonseq", Format::geojsonseq}},
-                       "Bulk actions or a GeoJSON text sequence [bulk]");
+        options.choice<std::optional<ExportFormat>>(
+            "--format", m_format,
+            {{"bulk", ExportFormat::bulk},
+             {"geojson", ExportFormat::geojson},
+             {"geojsonl", ExportFormat::geojsonl},
+             {"geojsonseq", ExportFormat::geojsonseq}},
+            "Bulk actions, a feature collection, or a feature on each line [by the name of --output; else bulk]");
         options.text("--index", "NAME", m_index, "Bulk actions go to NAME-node, NAME-way and NAME-relation [osm]");
         options.text("--write-mapping", "DIR", m_mapping_folder, "Write the bodies that create those indices here");
         m_documents.declare(options);
@@ -26,6 +90,10 @@ public:
     void run() override {
         if (m_files.empty()) {
             fail<UsageError>("name a file to export");
+        }
+        const ExportFormat format = m_format ? *m_format : format_for(m_output);
+        if (format != ExportFormat::bulk && m_mapping_folder.empty()) {
+            refuse_typed({"--index", "--mapping"}, "is for bulk actions and --write-mapping, and changes no GeoJSON");
         }
         const DocumentOptions documents = m_documents.over({});
         const IndexNames names(m_index);
@@ -41,10 +109,7 @@ public:
         const Features features(data, documents.selection, progress);
         const TagFields fields = documents.mapping.choose_fields(features.key_counts());
 
-        const auto geojson_encoder = [&](const Object& object, const Shape& shape, Text& out) {
-            write_feature(object, shape, documents.metadata, out << '\x1e');
-            out << '\n';
-        };
+        FeatureStream stream(format, output);
         progress.begin("writing", features.candidates());
         PerType<Tally> tallies;
         for (const Type type : all_types) {
@@ -54,22 +119,21 @@ public:
                 write_file(Path(m_mapping_folder) / (index + ".json"),
                            documents.mapping.index_body(fields).dump(2) + "\n");
             }
-            const auto encoder =
-                m_format == Format::bulk ? bulk_encoder(index, fields, documents.metadata) : geojson_encoder;
-            tallies[type] = features.encode(type, encoder, [&](std::string_view text) { output.write(text); });
+            const auto encoder = format == ExportFormat::bulk ? bulk_encoder(index, fields, documents.metadata)
+                                                              : stream.encoder(documents.metadata);
+            tallies[type] = features.encode(type, encoder, [&](std::string_view text) { stream.write(text); });
         }
+        stream.finish();
         output.commit();
         progress.close();
         print_summary(tallies, "written");
     }
 
 private:
-    enum class Format { bulk, geojsonseq };
-
     std::vector<std::string> m_files;
     std::string m_output = "-";
     bool m_overwrite = false;
-    Format m_format = Format::bulk;
+    std::optional<ExportFormat> m_format;
     std::string m_index = "osm";
     std::string m_mapping_folder;
     DocumentArguments m_documents;

@@ -5,6 +5,7 @@
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/document_arguments.hpp"
+#include "src/replaced_store.hpp"
 #include "src/report.hpp"
 #include "src/store_arguments.hpp"
 #include "store/builder.hpp"
@@ -20,7 +21,8 @@ public:
                      "with none, the index is rebuilt from --store");
         options.flag("--replace", m_load.replace,
                      "Replace an index or store that exists, once the new one is complete");
-        options.flag("--force", m_load.force, "Replace an index even with under half as many documents");
+        options.flag("--force", m_load.force,
+                     "Replace even with under half as many documents or a shorter --keep-history");
         options.flag("--resume", m_load.resume, "Continue an import of the same files that was interrupted");
         options.integer("--shards", m_load.shards, 1, 1024, "Shards for each index [by the size of the input]");
         options.integer("--replicas", m_load.replicas, 0, 1024, "Replicas of each shard [1 if there is a second node]");
@@ -34,12 +36,16 @@ public:
     }
 
     void run() override {
-        if (m_store.folder.empty() && (m_no_index || m_store.changes_settings())) {
-            fail<UsageError>("--no-index, --region and --keep-history need --store");
+        if (m_store.folder.empty() && (m_no_index == true || m_store.changes_settings())) {
+            fail<UsageError>("--no-index, --region, --keep-history and --drop-output need --store");
+        }
+        m_store.check_dropped_outputs();
+        if (m_no_index == true) {
+            refuse_index_options();
         }
         if (!m_files.empty()) {
             import_files();
-        } else if (!m_store.folder.empty() && !m_no_index) {
+        } else if (!m_store.folder.empty() && m_no_index != true) {
             rebuild_index();
         } else {
             fail<UsageError>("name a file to import");
@@ -47,9 +53,18 @@ public:
     }
 
 private:
+    void refuse_index_options() const {
+        refuse_typed({"--shards", "--replicas", "--resume", "--url", "--index"},
+                     "is for an index, and cannot go with --no-index");
+    }
+
     DocumentOptions document_options(DocumentOptions defaults) {
         DocumentOptions documents = m_documents.over(std::move(defaults));
         documents.history = m_history.value_or(documents.history);
+        // A history index is only deleted by a load that is told to have none.
+        m_load.history = documents.history
+                             ? LoadOptions::History::made
+                             : (m_history ? LoadOptions::History::dropped : LoadOptions::History::unnamed);
         m_store.check_retention(documents.history);
         if (documents.history) {
             m_store.keep_history = StoreState::none;
@@ -57,34 +72,82 @@ private:
         return documents;
     }
 
-    void import_files() {
-        if (!m_store.folder.empty() && m_load.replace && !m_no_index) {
-            m_cluster.default_to(binding_of_old_store());
+    /// Takes what was not given from the store that is replaced, if there is one.
+    std::optional<ReplacedStore> take_over_settings() {
+        if (!StoreFolder(m_store.folder, Access::read).data_file()) {
+            return std::nullopt;
         }
-        const DocumentOptions documents = document_options({});
-        const IndexNames names = m_cluster.names();
-        Cluster cluster(m_cluster.cluster_options());
-        ProgressDisplay progress;
+        std::optional<ReplacedStore> old;
+        try {
+            old.emplace(m_store.folder);
+        } catch (const std::exception& error) {
+            if (!m_load.force) {
+                fail("{}; to replace the store without its settings, give them all again, and add --force",
+                     error.what());
+            }
+            log::warning("none of the old store's settings are kept: {}", error.what());
+            return std::nullopt;
+        }
+        old->require_published(m_store.dropped_outputs);
+        std::erase_if(old->outputs, [&](const auto& output) {
+            return std::ranges::count(m_store.dropped_outputs, output.first) > 0;
+        });
+        if (!m_load.force) {
+            m_store.refuse_shorter_retention(old->state.keep_history);
+        }
+        if (m_no_index == true && old->index) {
+            log::warning("the index \"{0}\" no longer follows the store; `osmdex import --store {1} --index {0} "
+                         "--replace` rebuilds it",
+                         old->index->name, m_store.folder);
+        }
+        // Else --replace would fall on the default index, which may be another's.
+        if (!m_no_index && !old->index && !typed.contains("--url") && !typed.contains("--index")) {
+            m_no_index = true;
+            refuse_index_options();
+        }
+        m_cluster.default_to(old->index);
+        return old;
+    }
+
+    void import_files() {
         // All that can refuse the job does so before the reading, which can take long.
-        const auto inputs = InputFile::open_all(m_files);
+        ProgressDisplay progress;
         std::optional<StoreBuilder> store;
+        std::optional<ReplacedStore> old;
         if (!m_store.folder.empty()) {
             store.emplace(m_store.folder, m_load.replace);
+            old = take_over_settings();
         }
+        const DocumentOptions documents = document_options(old ? old->documents : DocumentOptions{});
+        if (old && !m_store.keep_history) {
+            m_store.keep_history = old->retention;
+        }
+        const IndexNames names = m_cluster.names();
+        std::optional<Cluster> cluster;
+        if (m_no_index != true) {
+            cluster.emplace(m_cluster.cluster_options());
+        }
+        const auto inputs = InputFile::open_all(m_files);
         std::optional<IndexLoad> load;
-        if (!m_no_index) {
-            load.emplace(cluster, names, m_load);
+        if (cluster) {
+            load.emplace(*cluster, names, m_load);
         }
 
         const SortedInput data(inputs, progress);
         const StoreState state = store ? store->fill(data, m_store.keep_history, progress) : StoreState{};
-        const LoadResult result = load ? fill_indices({data, coverage_of(state_of_import(data, m_store.keep_history)),
-                                                       std::to_string(data.checksum())},
-                                                      documents, *load, m_cluster.bulk, progress)
+        if (old) {
+            store->write(
+                [&](Transaction& transaction) { old->hand_over(transaction, /*keeps_region=*/!m_store.region); });
+        }
+        const Coverage coverage =
+            documents.history ? coverage_of(state_of_import(data, m_store.keep_history)) : Coverage{};
+        const LoadResult result = load ? fill_indices({data, coverage, std::to_string(data.checksum())}, documents,
+                                                      *load, m_cluster.bulk, progress)
                                        : LoadResult{};
         if (store) {
-            store->finish(
+            store->write(
                 [&](Transaction& transaction) { remember(transaction, documents, load ? &*load : nullptr, result); });
+            store->sync();
         }
         if (load) {
             load->publish();
@@ -94,6 +157,7 @@ private:
         }
         progress.close();
         if (load) {
+            load->remove_replaced();
             report(*load, result, progress);
         }
         if (store) {
@@ -103,20 +167,14 @@ private:
         }
     }
 
-    /// Else --replace would fall on the default index, which may be another's.
-    std::optional<IndexBinding> binding_of_old_store() const {
-        if (!StoreFolder(m_store.folder, Access::read).data_file() ||
-            (!m_cluster.urls.empty() && !m_cluster.index.empty())) {
-            return std::nullopt;
-        }
-        const Store store(m_store.folder, Access::read);
-        return IndexBinding::read(Snapshot(store));
-    }
-
     void rebuild_index() {
         const Store store(m_store.folder, Access::write);
         const Snapshot snapshot(store);
+        if (!m_load.force) {
+            m_store.refuse_shorter_retention(snapshot.state().keep_history);
+        }
         const DocumentOptions documents = document_options(read_document_options(snapshot));
+        m_load.commit = snapshot.state().commit;
         m_cluster.default_to(IndexBinding::read(snapshot));
         Cluster cluster(m_cluster.cluster_options());
         ProgressDisplay progress;
@@ -131,6 +189,7 @@ private:
             load.publish();
         });
         progress.close();
+        load.remove_replaced();
         report(load, result, progress);
     }
 
@@ -155,7 +214,7 @@ private:
 
     std::vector<std::string> m_files;
     LoadOptions m_load;
-    bool m_no_index = false;
+    std::optional<bool> m_no_index;
     std::optional<bool> m_history;
     DocumentArguments m_documents;
     StoreArguments m_store;

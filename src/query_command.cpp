@@ -67,7 +67,7 @@ public:
         condition("--intersects", "GEOJSON", "Reaches into this: a file, - or the text itself",
                   [&](const std::string& text) { ask.intersects.push_back(read_region_argument(text)); });
         condition("--within", "GEOJSON", "Lies wholly inside this area",
-                  [&](const std::string& text) { ask.within = read_region_argument(text); });
+                  [&](const std::string& text) { ask.within = read_area_argument(text); });
         condition("--contains", "LON,LAT", "The areas around this point, smallest first",
                   [&](const std::string& text) { ask.contains = parse_point(text); });
         condition("--near", "LON,LAT", "Nearest first, by the distance to the shape",
@@ -92,6 +92,10 @@ public:
         if (std::isfinite(m_question.radius) && !m_question.near) {
             fail<UsageError>("--radius needs --near");
         }
+        if (m_count || m_explain) {
+            refuse_typed({"--format"}, "is for hits, which --count and --explain do not print");
+        }
+        m_question.wants_shapes = !m_count && (m_format == HitFormat::geojson || m_format == HitFormat::html);
         const DeferredBrokenPipe deferred;
         Cluster cluster(m_cluster.reading_options());
         Query query(cluster, m_cluster.names(), m_question);

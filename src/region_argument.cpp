@@ -4,6 +4,8 @@
 #include "base/file.hpp"
 #include "base/strings.hpp"
 
+#include <set>
+
 namespace osmdex {
 namespace {
 
@@ -13,6 +15,20 @@ bool is_inline_json(const std::string& argument) {
 
 std::string source_name(const std::string& argument) {
     return is_inline_json(argument) ? "the GeoJSON given" : (argument == "-" ? "standard input" : argument);
+}
+
+/// For each feature, what it has at the first of the JSON pointers where it has anything.
+std::vector<std::string> names_of(const Json& features, std::initializer_list<const char*> pointers) {
+    std::vector<std::string> names;
+    for (const Json& feature : features) {
+        const auto* pointer = std::ranges::find_if(pointers, [&](const char* at) {
+            return json_at(feature, at).is_string() || json_at(feature, at).is_number();
+        });
+        const Json name =
+            pointer != pointers.end() ? json_at(feature, *pointer) : Json(fmt::format("boundary{}", names.size() + 1));
+        names.push_back(name.is_string() ? name.get<std::string>() : name.dump());
+    }
+    return names;
 }
 
 } // namespace
@@ -28,21 +44,28 @@ Region read_region_argument(const std::string& argument) {
                   : Region::from_geojson(read_json_argument(argument), source_name(argument));
 }
 
+Region read_area_argument(const std::string& argument) {
+    Region area = read_region_argument(argument);
+    area.require_area(source_name(argument));
+    return area;
+}
+
 std::map<std::string, Region> read_boundaries(const std::string& argument) {
     const Json geojson = read_json_argument(argument);
     const std::string source = source_name(argument);
     const Json features = json_at(geojson, "/features").is_array() ? geojson["features"] : Json::array({geojson});
+    std::vector<std::string> names = names_of(features, {"/properties/id", "/properties/name", "/id"});
+    if (std::set(names.begin(), names.end()).size() < names.size()) {
+        names = names_of(features, {"/id", "/properties/id", "/properties/@id", "/properties/name"});
+    }
     std::map<std::string, Region> boundaries;
-    for (const Json& feature : features) {
-        std::string name = fmt::format("boundary{}", boundaries.size() + 1);
-        for (const char* place : {"/id", "/properties/name", "/properties/id"}) {
-            if (const Json& given = json_at(feature, place); given.is_string() || given.is_number()) {
-                name = given.is_string() ? given.get<std::string>() : given.dump();
-            }
+    for (size_t i = 0; i < names.size(); ++i) {
+        const std::string feature = fmt::format("{}, {}", source, names[i]);
+        const auto [boundary, is_new] = boundaries.emplace(names[i], Region::from_geojson(features[i], feature));
+        if (!is_new) {
+            fail("{}: two boundaries are called \"{}\"; give each feature its own `id`", source, names[i]);
         }
-        if (!boundaries.emplace(name, Region::from_geojson(feature, fmt::format("{}, {}", source, name))).second) {
-            fail("{}: two boundaries are called \"{}\"; give each feature its own `id` property", source, name);
-        }
+        boundary->second.require_area(feature);
     }
     return boundaries;
 }

@@ -99,10 +99,13 @@ public:
         options.flag("--density", m_question.density, "Per square kilometre of the area or boundary");
         options.value("--ratio", "EXPR", "Also with this filter in place of --filter, and that divided by the first",
                       [&](const std::string& text) { m_question.ratio = Filter(text); });
-        options.choice<Format>(
-            "--format", m_format,
-            {{"table", statistics_table}, {"csv", statistics_csv}, {"json", statistics_json}, {"svg", statistics_svg}},
-            "How to print the figures; rows are GeoJSON [table]");
+        options.choice<std::optional<Format>>("--format", m_format,
+                                              {{"table", statistics_table},
+                                               {"csv", statistics_csv},
+                                               {"json", statistics_json},
+                                               {"svg", statistics_svg},
+                                               {"geojson", nullptr}},
+                                              "How to print the answer [table; for rows, geojson]");
         m_store.declare(options, "Read this store");
         m_cluster.declare(options);
     }
@@ -116,6 +119,13 @@ public:
             choose_reducer(m_arguments[0]);
         } else if (!m_groups.empty() || m_question.density || m_question.ratio || m_quantity || m_shares) {
             fail<UsageError>("rows have no groups, density, ratio, --of or --quantiles");
+        }
+        if (wants_rows && m_format && *m_format != nullptr && *m_format != statistics_json) {
+            fail<UsageError>("rows can only be printed as GeoJSON; leave out --format, or convert them with ogr2ogr");
+        }
+        const Format format = m_format.value_or(statistics_table);
+        if (!wants_rows && format == nullptr) {
+            fail<UsageError>("--format geojson is for rows");
         }
         complete_question();
         ProgressDisplay progress;
@@ -144,8 +154,8 @@ public:
             return totals;
         });
         progress.close();
-        output.write(m_format(statistics));
-        if (m_format == statistics_table) {
+        output.write(format(statistics));
+        if (format == statistics_table) {
             log::info("{}", data_credit);
         }
     }
@@ -194,7 +204,7 @@ private:
         if (!m_area.empty() && m_question.groups_by(Grouping::boundary)) {
             m_question.boundaries = read_boundaries(m_area);
         } else if (!m_area.empty()) {
-            m_question.scope.areas.emplace_back(read_region_argument(m_area));
+            m_question.scope.areas.emplace_back(read_area_argument(m_area));
         } else if (m_box) {
             m_question.boundaries.emplace("boundary1", *m_box);
         }
@@ -203,9 +213,13 @@ private:
 
     std::shared_ptr<const History> open_source(Progress& progress) const {
         if (m_arguments.size() > 1) {
+            refuse_typed({"--store", "--url", "--index"}, "cannot go with files; name one source");
             return open_history({m_arguments.begin() + 1, m_arguments.end()}, &progress);
         }
-        if (!m_store.folder.empty()) {
+        if (typed.contains("--store")) {
+            refuse_typed({"--url", "--index"}, "cannot go with --store; name one source");
+        }
+        if (!m_store.folder.empty() && !typed.contains("--url") && !typed.contains("--index")) {
             return open_store_history(m_store.folder);
         }
         return std::make_shared<ClusterHistory>(m_cluster.reading_options(), m_cluster.names());
@@ -220,7 +234,7 @@ private:
     std::vector<std::string> m_groups;
     std::optional<Quantity> m_quantity;
     std::optional<std::vector<double>> m_shares;
-    Format m_format = statistics_table;
+    std::optional<Format> m_format; ///< null for GeoJSON
     StoreArguments m_store;
     ClusterArguments m_cluster;
 };

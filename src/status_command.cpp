@@ -4,6 +4,7 @@
 #include "indexer/live_load.hpp"
 #include "io/output_file.hpp"
 #include "output/table.hpp"
+#include "pipeline/index_stamps.hpp"
 #include "pipeline/status.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
@@ -73,16 +74,20 @@ public:
 
     void run() override {
         Json status = Json::object();
-        std::optional<IndexBinding> binding;
         if (!m_store.folder.empty()) {
             const Store store(m_store.folder, Access::read);
             status = store_status(store);
             add_waiting_to_status(store, status);
-            binding = IndexBinding::read(Snapshot(store));
-            m_cluster.default_to(binding);
-        }
-        if ((m_store.folder.empty() && m_queue.empty()) || binding) {
-            status["index"] = index_status(binding);
+            const Snapshot snapshot(store);
+            if (const auto binding = IndexBinding::read(snapshot)) {
+                m_cluster.default_to(binding);
+                status["index"] =
+                    index_status([&](Cluster& cluster) { check_load(snapshot, *binding, cluster, status); });
+            } else {
+                refuse_typed({"--url", "--index"}, "is for an index, and the store has none");
+            }
+        } else if (m_queue.empty() || typed.contains("--url") || typed.contains("--index")) {
+            status["index"] = index_status([](Cluster&) {});
         }
         if (!m_queue.empty()) {
             status["queue"] = queue_status();
@@ -105,17 +110,25 @@ private:
         }
     }
 
-    Json index_status(const std::optional<IndexBinding>& binding) const {
+    /// Throws unless the store's load serves, and is as far as the store has brought it.
+    void check_load(const Snapshot& snapshot, const IndexBinding& binding, Cluster& cluster, Json& status) const {
+        LiveLoad load(cluster, m_cluster.names(), binding.load, binding.history);
+        load.require_serving(m_store.folder);
+        if (const auto restored = restored_commit(snapshot, load)) {
+            status["cursors"]["index"] = {{"commit", *restored}, {"behind", snapshot.state().commit - *restored}};
+            fail("{}; `osmdex update` brings it up to date, or says how to rebuild it",
+                 describe_restore(binding.name, *restored));
+        }
+    }
+
+    Json index_status(const std::function<void(Cluster&)>& check) const {
         ClusterOptions options = m_cluster.cluster_options();
         options.retry_for = {};
         Cluster cluster(options);
         const IndexNames names = m_cluster.names();
         Json status = {{"name", names.name()}, {"url", cluster.name()}};
         try {
-            if (binding) {
-                // The cursor may move on while a follower runs, so only `update` can compare it.
-                LiveLoad(cluster, names, binding->load, binding->history).require_serving(m_store.folder, UINT32_MAX);
-            }
+            check(cluster);
             for (const Type type : all_types) {
                 status["documents"][std::string(name_of(type))] = count_documents(cluster, names.alias(name_of(type)));
             }

@@ -28,10 +28,9 @@ public:
         options.flag("--retry-failed", m_retry_failed, "Send the documents that the server rejected once more");
         m_store.declare(options, "The store that `osmdex import --store` made");
         m_store.declare_settings(options);
+        options.flag("--force", m_force, "Let --keep-history shorten the retention");
         m_publish.declare(options, "Add each sequence to this redis:// queue, for `osmdex changeset` workers");
-        options.choice<std::string>("--drop-output", m_dropped,
-                                    {{"changesets", "changesets"}, {"osmcha", "osmcha"}, {"queue", "queue"}},
-                                    "Forget an output, so that the store no longer keeps history for it");
+
         m_cluster.declare(options);
         m_cluster.declare_bulk(options);
     }
@@ -47,25 +46,23 @@ public:
         if (m_interval.count() == 0) {
             fail<UsageError>("--interval must be above zero");
         }
+        refuse_idle_options();
+        m_store.check_dropped_outputs();
         const Store store(m_store.required_folder(), Access::write);
-        if (m_store.keep_history) {
-            m_store.check_retention(read_document_options(Snapshot(store)).history);
+        m_store.check_retention(m_store.keep_history && read_document_options(Snapshot(store)).history);
+        if (!m_force) {
+            m_store.refuse_shorter_retention(Snapshot(store).state().keep_history);
         }
         std::optional<Feed> feed = make_feed(store);
-        if (!m_dropped.empty()) {
-            store.write([&](Transaction& transaction) { forget_output(transaction, m_dropped); });
-        }
         auto outputs = index_outputs(store);
-        const bool publishes = add_changeset_outputs(store, outputs);
         if (m_store.changes_settings()) {
             store.write([&](Transaction& transaction) { m_store.write_settings(transaction); });
         }
+        const bool publishes = add_changeset_outputs(store, outputs);
         Follower follower(m_follow ? std::optional(m_interval) : std::nullopt);
         std::optional<Monitor> monitor;
         if (m_follow && !m_listen.empty()) {
             monitor.emplace(m_listen, store, follower);
-        } else if (!m_listen.empty()) {
-            log::warning("--listen has no effect without --follow");
         }
 
         ProgressDisplay progress;
@@ -87,6 +84,15 @@ private:
     /// For services whose outage costs nothing but time, as the next run catches up.
     static constexpr std::chrono::seconds short_patience{15};
 
+    void refuse_idle_options() const {
+        if (!m_follow) {
+            refuse_typed({"--listen", "--interval"}, "needs --follow");
+        }
+        if (!m_files.empty()) {
+            refuse_typed({"--source"}, "names a feed, and cannot go with change files");
+        }
+    }
+
     /// A follower shows an outage in its health check, and tries again by itself.
     Duration patience(Duration otherwise) const {
         return std::min<Duration>({m_cluster.retry_for(), otherwise, m_follow ? std::chrono::seconds(5) : otherwise});
@@ -104,8 +110,10 @@ private:
             ClusterOptions cluster = m_cluster.cluster_options();
             cluster.retry_for = patience(cluster.retry_for);
             outputs.push_back(std::make_unique<IndexSync>(store, cluster, m_cluster.bulk, m_retry_failed));
-        } else if (!m_cluster.urls.empty() || !m_cluster.index.empty()) {
-            log::warning("the store has no index to update; `osmdex import --store {}` makes one", m_store.folder);
+        } else {
+            refuse_typed({"--url", "--index", "--retry-failed"},
+                         fmt::format("is for an index, and the store has none; `osmdex import --store {}` makes one",
+                                     m_store.folder));
         }
         return outputs;
     }
@@ -118,12 +126,14 @@ private:
              make_publishers(m_publish.publish_options(queue.empty(), m_cluster.timeout(), patience(short_patience)))) {
             outputs.push_back(publishing_output(store, std::move(publisher), m_follow ? Revisit::due : Revisit::all));
         }
+        if (outputs.size() == others) {
+            refuse_typed({"--changeset-feed", "--uploads", "--osmcha-token-file"}, "needs --changesets or --osmcha");
+        }
         if (!queue.empty()) {
             outputs.push_back(queue_output(store, queue, m_cluster.timeout()));
         }
-        for (const auto& cursor : read_cursors(Snapshot(store))) {
-            const std::string& name = cursor.first;
-            if (!name.ends_with("-waiting") && std::ranges::find(outputs, name, &Output::name) == outputs.end()) {
+        for (const auto& [name, work] : unfinished_work(Snapshot(store))) {
+            if (std::ranges::find(outputs, name, &Output::name) == outputs.end()) {
                 log::warning(
                     "this run has no --{0}, so the store keeps history for it; if it is over, give --drop-output {0}",
                     name);
@@ -137,7 +147,7 @@ private:
         const std::string usual =
             bucket ? "s3://" + *bucket + "/planet/replication/minute" : Snapshot(store).state().feed_url;
         const std::string location = m_source.empty() ? usual : m_source;
-        if (!m_files.empty() || (location.empty() && (m_retry_failed || !m_dropped.empty()) && !m_follow)) {
+        if (!m_files.empty() || (location.empty() && (m_retry_failed || m_store.changes_settings()) && !m_follow)) {
             return std::nullopt;
         }
         if (location.empty()) {
@@ -151,9 +161,10 @@ private:
             return;
         }
         const StoreState state = Snapshot(store).state();
-        log::info("applied {} diffs: {} changes, {} known already{}; the store is at {}{}", counts.diffs,
+        log::info("applied {} diffs: {} changes, {} known already{}{}; the store is at {}{}", counts.diffs,
                   counts.applied, counts.known,
                   counts.outside > 0 ? fmt::format(", {} outside the region", counts.outside) : "",
+                  counts.redated > 0 ? fmt::format(", {} dated anew", counts.redated) : "",
                   state.sequence != StoreState::none ? fmt::format("sequence {}", state.sequence)
                                                      : fmt::format("commit {}", state.commit),
                   state.data_time > 0 ? ", " + format_time(state.data_time) : "");
@@ -166,7 +177,7 @@ private:
     Duration m_interval = std::chrono::seconds(10);
     std::string m_listen;
     bool m_retry_failed = false;
-    std::string m_dropped;
+    bool m_force = false;
     PublishArguments m_publish;
     StoreArguments m_store;
     ClusterArguments m_cluster;

@@ -68,15 +68,22 @@ private:
             kept_count += versions.size();
             job.objects += versions.back().visible() ? 1 : 0;
             index(job, versions);
+            for (const Object& version : all) {
+                // Of the changesets from before the coverage, only those that reach into it will be asked for.
+                if (version.time >= m_state.covered_from - longest_changeset) {
+                    link_changeset(version, job.links);
+                }
+            }
         });
         job.versions_read += objects.size();
         job.versions_kept += kept_count;
-        if (kept_count == objects.size()) {
+        if (kept_count == objects.size() && std::ranges::none_of(objects, &Object::is_modified)) {
             job.blocks.emplace_back(objects.back().id, compress(m_data.block_bytes(type, objects.back().id)));
             return;
         }
         std::vector<Object> kept;
         for_each_object(objects, [&](Versions all) { append(kept, horizon.kept(all)); });
+        std::ranges::for_each(kept, [](Object& version) { version.is_modified = false; });
         for (const Block& block : encode_blocks(kept)) {
             job.blocks.emplace_back(block.last, compress(block.bytes));
         }
@@ -97,10 +104,6 @@ private:
         }
         for (const Object& version : versions) {
             link_members(version, job.links);
-            // Of a plain extract's changesets, only those that may still be open will ever be asked for.
-            if (version.time >= m_state.covered_from - longest_changeset) {
-                link_changeset(version, job.links);
-            }
         }
     }
 
@@ -155,12 +158,12 @@ private:
 } // namespace
 
 StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
-    constexpr Time default_history = 30 * seconds_per_day;
+    data.require_one_timeline();
     const FileHeader& header = data.header();
     const bool is_history = header.content == FileHeader::Content::history;
     StoreState state;
     state.base_time = state.data_time = header.timestamp.value_or(data.newest_edit());
-    state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_history);
+    state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_retention);
     if (!is_history) {
         state.covered_from = std::max<Time>({state.data_time, data.newest_edit(), 1});
     } else if (state.keep_history != StoreState::none) {
@@ -195,11 +198,10 @@ StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_
         .fill(progress);
 }
 
-void StoreBuilder::finish(const std::function<void(Transaction&)>& add_records) {
+void StoreBuilder::write(const std::function<void(Transaction&)>& change) {
     Transaction transaction(*m_database, Access::write);
-    add_records(transaction);
+    change(transaction);
     transaction.commit();
-    m_database->sync();
 }
 
 void StoreBuilder::publish() {

@@ -20,8 +20,11 @@ public:
     /// `keep_history` is in seconds or StoreState::none; by default 30 days, or for a history file for ever.
     StoreState fill(const SortedInput& data, std::optional<Time> keep_history, Progress& progress);
 
-    /// Adds the caller's own records, and makes the store safe from crashes.
-    void finish(const std::function<void(Transaction&)>& add_records);
+    /// Adds the caller's own records.
+    void write(const std::function<void(Transaction&)>& change);
+
+    /// Makes the store safe from crashes.
+    void sync() const { m_database->sync(); }
 
     void publish();
 

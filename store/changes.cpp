@@ -1,6 +1,7 @@
 #include "store/changes.hpp"
 
 #include "base/algorithms.hpp"
+#include "base/error.hpp"
 #include "base/memory.hpp"
 #include "store/indexes.hpp"
 
@@ -10,7 +11,10 @@ std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32
     CommitSpan span{cursor, cursor, {}};
     while (span.last < snapshot.state().commit && span.touched.size() < memory_budget() / 2048) {
         const auto commit = Commit::read_from(snapshot, span.last + 1);
-        append(span.touched, commit.value().touched);
+        if (!commit || commit->number != span.last + 1) {
+            fail("the store has pruned commit {}, which an output still needs", span.last + 1);
+        }
+        append(span.touched, commit->touched);
         append(span.changesets, commit->changesets);
         span.last = commit->number;
     }

@@ -102,6 +102,17 @@ void write_cursor(Transaction& transaction, const std::string& name, std::option
     write_record(transaction, "cursor/" + name, commit ? Json(*commit) : Json());
 }
 
+void Extent::add(Location south_west, Location north_east) {
+    const size_t width = square_of({north_east.x, south_west.y}) - square_of(south_west) + 1;
+    for (size_t row = square_of(south_west); row <= square_of(north_east); row += columns) {
+        m_squares.replace(row, width, width, '1');
+    }
+}
+
+bool Extent::overlaps(const Extent& other) const {
+    return !std::ranges::equal(m_squares, other.m_squares, [](char own, char its) { return own == '0' || its == '0'; });
+}
+
 Extent Extent::read(const Transaction& transaction) {
     Extent extent;
     const std::string squares = decompress(transaction.get(Table::records, "extent").value_or(""));

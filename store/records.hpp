@@ -37,6 +37,10 @@ struct StoreState {
     std::array<uint64_t, 3> objects{};  ///< that exist now, by type
     std::array<uint64_t, 3> versions{}; ///< that are stored, by type
 
+    /// Whether versions that the store once had, or that its file had, may be gone. A plain extract has no past to
+    /// lose: its coverage begins at its own time.
+    bool has_pruned() const { return covered_from > 0 && covered_from != std::max<Time>(base_time, 1); }
+
     static StoreState read(const Transaction& transaction);
     void write(Transaction& transaction) const;
 };
@@ -66,18 +70,24 @@ void write_cursor(Transaction& transaction, const std::string& name, std::option
 class Extent {
 public:
     void add(Location location) { m_squares[square_of(location)] = '1'; }
+
+    /// Adds every square that the box between two corners reaches into.
+    void add(Location south_west, Location north_east);
+    bool overlaps(const Extent& other) const;
     bool contains(Location location) const { return m_squares[square_of(location)] == '1'; }
 
     static Extent read(const Transaction& transaction);
     void write(Transaction& transaction) const;
 
 private:
+    static constexpr int64_t columns = 361;
+
     static size_t square_of(Location location) {
-        return static_cast<size_t>((int64_t{location.y} + Location::max_y) / Location::per_degree * 361 +
+        return static_cast<size_t>((int64_t{location.y} + Location::max_y) / Location::per_degree * columns +
                                    (int64_t{location.x} + Location::max_x) / Location::per_degree);
     }
 
-    std::string m_squares = std::string(size_t{361} * 181, '0');
+    std::string m_squares = std::string(columns * 181, '0');
 };
 
 } // namespace osmdex

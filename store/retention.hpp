@@ -21,6 +21,9 @@ struct Horizon {
 /// A changeset stays open for a day at most.
 inline constexpr Time longest_changeset = seconds_per_day + seconds_per_hour;
 
+/// For how long a store of a plain extract keeps superseded versions, unless it is told.
+inline constexpr Time default_retention = 30 * seconds_per_day;
+
 /// The horizon that `keep_history` and every cursor allow.
 Horizon find_horizon(const Transaction& transaction, const StoreState& state);
 

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cpp-httplib geographiclib geos libcrypto)
+pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cpp-httplib geographiclib geos libcrypto libzstd)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)

@@ -259,7 +259,7 @@ TEST_F(ChangesetBackfill, AnIncompleteFileReplacesNoCompleteOneWithTheSameEdits)
 }
 
 TEST_F(ChangesetBackfill, AnOutputCatchesUpOnRunsWithoutIt) {
-    ASSERT_TRUE(succeeded(publish({"--keep-history", "2d"})));
+    ASSERT_TRUE(succeeded(publish({"--keep-history", "2d", "--force"})));
     add_diff("n3 v2 c10 Ta=1 x1 y2");
     for (const int later : {10, 20}) {
         feed().publish(fmt::format("n3 v{} c{} Ta=2 x1 y2", 2 + later / 10, 10 + later), day(later));

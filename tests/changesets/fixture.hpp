@@ -115,7 +115,7 @@ private:
     std::thread m_thread;
 };
 
-/// A bucket of its own on the MinIO at OSMDEX_TEST_S3_URL, read through curl and removed afterwards.
+/// A bucket of its own on the server at OSMDEX_TEST_S3_URL, read through curl and removed afterwards.
 class TestBucket {
 public:
     TestBucket();
@@ -126,7 +126,7 @@ public:
     static std::string endpoint() { return environment_variable("OSMDEX_TEST_S3_URL"); }
     static Environment settings(const std::string& url = endpoint());
 
-    /// Runs curl as MinIO's owner; throws unless the answer is 2xx.
+    /// Runs curl as the server's owner; throws unless the answer is 2xx.
     static std::string signed_curl(const Args& args, const std::string& service = "s3");
 
     const std::string& name() const { return m_name; }

@@ -245,11 +245,15 @@ TEST_F(ChangesetServerS3, HoldsTheFilesAsClientsExpectThem) {
 TEST_F(ChangesetServerS3, TakesSessionTokensProfilesAndCredentialProcesses) {
     const TestBucket bucket;
     ASSERT_TRUE(succeeded(publish()));
-    const std::string role = TestBucket::signed_curl(
-        {"--data", "Action=AssumeRole&Version=2011-06-15", TestBucket::endpoint() + "/"}, "sts");
-    Json keys{{"Version", 1}};
-    for (const std::string name : {"AccessKeyId", "SecretAccessKey", "SessionToken"}) {
-        keys[name] = split(role.substr(role.find("<" + name + ">") + name.size() + 2), '<').at(0);
+    Json keys{{"Version", 1}, {"AccessKeyId", "minioadmin"}, {"SecretAccessKey", "minioadmin"}, {"SessionToken", ""}};
+    // SeaweedFS, which stands in for MinIO in Docker, hands out no session tokens, and makes a bucket that is absent.
+    const bool is_minio = TestBucket::signed_curl({"--head", bucket.url("")}).find("MinIO") != std::string::npos;
+    if (is_minio) {
+        const std::string role = TestBucket::signed_curl(
+            {"--data", "Action=AssumeRole&Version=2011-06-15", TestBucket::endpoint() + "/"}, "sts");
+        for (const std::string name : {"AccessKeyId", "SecretAccessKey", "SessionToken"}) {
+            keys[name] = split(role.substr(role.find("<" + name + ">") + name.size() + 2), '<').at(0);
+        }
     }
     const std::string id = keys["AccessKeyId"], secret = keys["SecretAccessKey"], token = keys["SessionToken"];
     const Environment files{
@@ -274,8 +278,10 @@ TEST_F(ChangesetServerS3, TakesSessionTokensProfilesAndCredentialProcesses) {
     EXPECT_TRUE(failed(upload("none", {}), 1, {"no AWS credentials"}));
     EXPECT_TRUE(failed(upload("wrong", {{"AWS_ACCESS_KEY_ID", "minioadmin"}, {"AWS_SECRET_ACCESS_KEY", "wrong"}}), 1,
                        {"SignatureDoesNotMatch"}));
-    EXPECT_TRUE(failed(changeset({"10", "--changesets", bucket.location() + "-absent"}, TestBucket::settings()), 1,
-                       {"NoSuchBucket"}));
+    if (is_minio) {
+        EXPECT_TRUE(failed(changeset({"10", "--changesets", bucket.location() + "-absent"}, TestBucket::settings()), 1,
+                           {"NoSuchBucket"}));
+    }
 }
 
 TEST_F(ChangesetServerS3, TheServicesVariablesWorkAndHaveNoDefaults) {

@@ -1,5 +1,6 @@
 #include "support/opl.hpp"
 #include "support/proxy.hpp"
+#include "support/raw_server.hpp"
 #include "support/sigv4.hpp"
 
 #include <fmt/format.h>
@@ -96,6 +97,20 @@ TEST_F(ServerSecurity, CertificatesAreVerified) {
     EXPECT_EQ(indices(), Names{});
 }
 
+TEST_F(ServerSecurity, FirstContactSaysWhichOptionsToGive) {
+    // A stock Elasticsearch closes a connection on which it gets plain HTTP.
+    const RawServer hangs_up{[](const std::string&, const Connection&) {}};
+    EXPECT_TRUE(failed_in_one_line(import_opl(numbered_nodes(1), {"--url", hangs_up.url()}),
+                                   {"--url https://127.0.0.1", "--ca-cert", "--user elastic"}));
+    const TlsFront front;
+    EXPECT_TRUE(
+        failed_in_one_line(import_opl(numbered_nodes(1), {"--url", "http" + front.url().substr(5)}), {"https://"}));
+    EXPECT_TRUE(failed_in_one_line(import_opl(numbered_nodes(1), {"--url", front.url()}), {"http_ca.crt", "--user"}));
+    EXPECT_TRUE(
+        failed_in_one_line(import_opl(numbered_nodes(1), {"--url", front.url(), "--ca-cert", front.certificate()}),
+                           {"asks for credentials", "--user"}));
+}
+
 TEST_F(ServerSecurity, AnApiKeyGoesWithEveryRequest) {
     const std::string key = "dGVzdDprZXk=";
     const MockServer proxy{[&](const Request& request) {
@@ -115,9 +130,7 @@ void expect_signed(const Request& request, const AwsIdentity& identity, const st
     if (!token.empty()) {
         EXPECT_THAT(authorization, HasSubstr("x-amz-security-token"));
     }
-    if (identity.service == "aoss") {
-        EXPECT_EQ(request.header("x-amz-content-sha256"), sha256_hex(request.wire_body));
-    }
+    EXPECT_EQ(request.header("x-amz-content-sha256"), sha256_hex(request.wire_body));
 }
 
 TEST_F(ServerSecurity, EveryRequestIsSignedForAmazon) {
@@ -132,11 +145,11 @@ TEST_F(ServerSecurity, EveryRequestIsSignedForAmazon) {
 }
 
 TEST_F(ServerSecurity, TheSignatureCoversTheSessionTokenAndTheCompressedBody) {
-    const AwsIdentity identity = {"TESTKEY", "test/secret+key", "us-east-2", "aoss"};
+    const AwsIdentity identity = {"TESTKEY", "test/secret+key", "us-east-2", "other"};
     const std::string token = "test/token==";
     const BulkProxy proxy;
     expect_discreet_import(
-        {"--url", proxy.url(), "--aws-region", identity.region, "--aws-service", "aoss", "--gzip", "on"},
+        {"--url", proxy.url(), "--aws-region", identity.region, "--aws-service", "other", "--gzip", "on"},
         {{"AWS_ACCESS_KEY_ID", identity.key_id},
          {"AWS_SECRET_ACCESS_KEY", identity.secret},
          {"AWS_SESSION_TOKEN", token}},

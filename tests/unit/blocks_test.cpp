@@ -26,16 +26,16 @@ ObjectBuffer random_objects(Type type, std::mt19937_64& random) {
         const uint32_t timestamp = small();
         const Location place =
             random() % 4 == 0 ? Location{} : Location{Location::max_x * (random() % 2 == 0 ? 1 : -1), 7};
-        buffer.add({id, type, static_cast<State>(random() % 3), small(), timestamp, timestamp + small() % 9, small(),
-                    small(), small(), place, word(), tags, nodes, members});
+        buffer.add({id, type, static_cast<State>(random() % 3), random() % 2 == 0, small(), timestamp,
+                    timestamp + small() % 9, small(), small(), small(), place, word(), tags, nodes, members});
     }
     return buffer;
 }
 
 auto all_fields(const Object& o) {
-    return std::tuple(o.id, o.type, o.state, o.version, o.timestamp, o.time, o.changeset, o.uid, o.commit, o.location,
-                      o.user, std::vector(o.tags.begin(), o.tags.end()), std::vector(o.nodes.begin(), o.nodes.end()),
-                      std::vector(o.members.begin(), o.members.end()));
+    return std::tuple(o.id, o.type, o.state, o.is_modified, o.version, o.timestamp, o.time, o.changeset, o.uid,
+                      o.commit, o.location, o.user, std::vector(o.tags.begin(), o.tags.end()),
+                      std::vector(o.nodes.begin(), o.nodes.end()), std::vector(o.members.begin(), o.members.end()));
 }
 
 TEST(Blocks, GiveBackEveryFieldAndKeepAnObjectsVersionsTogether) {

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/file.hpp"
+#include "changesets/info.hpp"
+
+namespace osmdex {
+
+/// How much a changeset's file knows. It is made of the changeset's own facts and no commit number, so it compares
+/// across stores, and it is read from the file's content, so it survives any copy.
+struct Knowledge {
+    enum class Metadata { none, open, closed };
+
+    Time last_edit = 0;
+    int64_t edits = 0;
+    int64_t whole_objects = 0; ///< see Changeset
+    bool has_all_data = true;  ///< no old version or member is missing
+    bool reaches_outside = false;
+    Metadata metadata = Metadata::none;
+    bool is_complete = true;
+
+    /// Its numbers between spaces, in the order above.
+    std::string text() const;
+
+    bool operator==(const Knowledge&) const = default;
+};
+
+/// What a file that osmdex is about to write knows. Most files show all of that in their elements and metadata. One
+/// that does not, as when the changeset deleted what it had created, ends with a mark that states it.
+struct FileKnowledge {
+    Knowledge whole;
+    Knowledge shown;
+
+    static FileKnowledge of(const Changeset& changeset, const ChangesetInfo& info, bool incomplete);
+
+    /// The text with which the file ends, after its last member or element.
+    std::string json_ending() const;
+    std::string xml_ending() const;
+};
+
+struct Publication;
+
+/// Whether `stored`, which may be packed with gzip, has something that the file which would replace it lacks. A file
+/// that cannot be read as a changeset knows nothing.
+bool knows_more(const File& stored, const Publication& file);
+
+} // namespace osmdex

@@ -1,0 +1,180 @@
+#include "geometry/geojson_reader.hpp"
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "geometry/geos.hpp"
+
+#include <cmath>
+
+namespace osmdex {
+namespace {
+
+constexpr double half_turn = Location::max_x;
+
+/// Reads positions into GEOS, moved east or west by a set distance. A Location could not hold those past 180 degrees.
+class PieceReader {
+public:
+    explicit PieceReader(double shift) : m_shift(shift) {}
+
+    void read(const Json& geojson) {
+        if (geojson.is_null()) {
+            return;
+        }
+        const std::string type = lower_case(geojson.at("type").get<std::string>());
+        if (type == "feature") {
+            read(geojson.at("geometry"));
+        } else if (type == "featurecollection" || type == "geometrycollection") {
+            for (const Json& member : geojson.at(type == "featurecollection" ? "features" : "geometries")) {
+                read(member);
+            }
+        } else if (type.starts_with("multi")) {
+            for (const Json& piece : geojson.at("coordinates")) {
+                read_piece(type.substr(5), piece);
+            }
+        } else {
+            read_piece(type, geojson.at("coordinates"));
+        }
+    }
+
+    std::vector<geos::Geometry> pieces;
+    bool leaves_the_map = false;
+
+private:
+    using Position = std::array<double, 2>;
+    using Positions = std::vector<Position>;
+
+    void read_piece(std::string_view type, const Json& coordinates) {
+        if (coordinates.empty()) {
+            return;
+        }
+        if (type == "point" || type == "linestring") {
+            add_path(read_positions(type == "point" ? Json::array({coordinates}) : coordinates));
+        } else if (type == "polygon") {
+            read_polygon(coordinates);
+        } else {
+            fail("\"{}\" is not a GeoJSON type", type);
+        }
+    }
+
+    /// Without repeats.
+    Positions read_positions(const Json& positions) {
+        Positions path;
+        for (const Json& position : positions.get_ref<const Json::array_t&>()) {
+            const double lon = position.at(0);
+            const double lat = position.at(1);
+            if (std::abs(lon) > 360 || std::abs(lat) > 90) {
+                fail("{} is not a longitude and a latitude in degrees (WGS84)", position.dump());
+            }
+            leaves_the_map = leaves_the_map || std::abs(lon) > 180;
+            path.push_back({std::round(lon * Location::per_degree) + m_shift, std::round(lat * Location::per_degree)});
+        }
+        path.erase(std::unique(path.begin(), path.end()), path.end());
+        return path;
+    }
+
+    static GEOSCoordSequence* sequence_of(const Positions& path) {
+        return GEOSCoordSeq_copyFromBuffer_r(geos::context(), path[0].data(), static_cast<unsigned>(path.size()), 0, 0);
+    }
+
+    void add_path(const Positions& path) {
+        const auto create = path.size() == 1 ? GEOSGeom_createPoint_r : GEOSGeom_createLineString_r;
+        pieces.push_back(geos::own(create(geos::context(), sequence_of(path))));
+    }
+
+    void read_polygon(const Json& coordinates) {
+        std::vector<geos::Geometry> rings;
+        for (const Json& positions : coordinates) {
+            Positions path = read_positions(positions);
+            if (positions.size() < 3) {
+                fail("a polygon's ring has fewer than three points");
+            }
+            if (path.front() != path.back()) {
+                path.push_back(path.front());
+            }
+            if (path.size() >= 4) {
+                rings.push_back(geos::own(GEOSGeom_createLinearRing_r(geos::context(), sequence_of(path))));
+                if (rings.size() == 1) {
+                    require_clear_side(path, *rings[0]);
+                }
+            } else if (rings.empty()) {
+                return add_path(path);
+            }
+        }
+        const auto valid = geos::own(GEOSMakeValid_r(geos::context(), geos::polygon(std::move(rings)).get()));
+        // A repair leaves each spike as a line beside the polygon. A buffer of no width has the polygons alone.
+        const bool has_spikes = GEOSGeomTypeId_r(geos::context(), valid.get()) == GEOS_GEOMETRYCOLLECTION &&
+                                GEOSGeom_getDimensions_r(geos::context(), valid.get()) == 2;
+        pieces.push_back(geos::own(has_spikes ? GEOSBuffer_r(geos::context(), valid.get(), 0, 1)
+                                              : GEOSGeom_clone_r(geos::context(), valid.get())));
+    }
+
+    /// An outer ring that was drawn counter-clockwise across the antimeridian, and not cut there, has a long edge. Read
+    /// straight, it runs clockwise around the rest of the world, or crosses itself.
+    void require_clear_side(const Positions& path, const GEOSGeometry& ring) const {
+        const auto may_cross = [&](const Position& from, const Position& to) {
+            const double span = std::abs(to[0] - from[0]);
+            return span > half_turn && span < 2 * half_turn &&
+                   std::max(std::abs(from[0] - m_shift), std::abs(to[0] - m_shift)) <= half_turn;
+        };
+        const auto edge = std::ranges::adjacent_find(path, may_cross);
+        if (edge == path.end()) {
+            return;
+        }
+        char is_counter_clockwise = 0;
+        GEOSCoordSeq_isCCW_r(geos::context(), GEOSGeom_getCoordSeq_r(geos::context(), &ring), &is_counter_clockwise);
+        if (is_counter_clockwise == 0 || GEOSisSimple_r(geos::context(), &ring) != 1) {
+            const auto [west, east] =
+                std::minmax({edge[0][0] / Location::per_degree, edge[1][0] / Location::per_degree});
+            fail("a ring has an edge between the longitudes {0} and {1}, and its winding suggests that it crosses the "
+                 "antimeridian; if it does, write {0} as {2:.10g} and so on, or cut the polygon in two at 180; if it "
+                 "is the wide "
+                 "area between them, list its points counter-clockwise",
+                 west, east, west + 360);
+        }
+    }
+
+    double m_shift;
+};
+
+std::vector<geos::Geometry> pieces_on_the_map(const Json& geojson) {
+    PieceReader reader(0);
+    reader.read(geojson);
+    if (!reader.leaves_the_map) {
+        return std::move(reader.pieces);
+    }
+    Shape frame;
+    add_box({{-Location::max_x, -Location::max_y}, {Location::max_x, Location::max_y}}, frame);
+    const geos::Geometry map = std::move(geos::pieces_of(frame)[0]);
+    std::vector<geos::Geometry> pieces;
+    for (const double shift : {-2 * half_turn, 0.0, 2 * half_turn}) {
+        PieceReader moved(shift);
+        moved.read(geojson);
+        for (const geos::Geometry& piece : moved.pieces) {
+            Shape inside;
+            geos::append(*geos::own(GEOSIntersectionPrec_r(geos::context(), piece.get(), map.get(), 1)), inside,
+                         GEOSGeom_getDimensions_r(geos::context(), piece.get()));
+            std::ranges::move(geos::pieces_of(inside), std::back_inserter(pieces));
+        }
+    }
+    return pieces;
+}
+
+} // namespace
+
+Shape read_geojson_place(const Json& geojson) {
+    Shape place;
+    place.kind = Kind::polygon;
+    try {
+        const auto all = geos::collect(GEOS_GEOMETRYCOLLECTION, pieces_on_the_map(geojson));
+        geos::append(*geos::own(GEOSUnaryUnionPrec_r(geos::context(), all.get(), 1)), place);
+    } catch (const Json::exception& error) {
+        const std::string_view reason = error.what();
+        fail("not GeoJSON: {}", reason.substr(reason.find("] ") + 2));
+    }
+    if (place.empty()) {
+        fail("it holds no geometry");
+    }
+    return place;
+}
+
+} // namespace osmdex

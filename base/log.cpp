@@ -3,15 +3,15 @@
 #include "base/strings.hpp"
 #include "base/time.hpp"
 
+#include <array>
+#include <atomic>
 #include <boost/log/core.hpp>
 #include <boost/log/sinks/basic_sink_backend.hpp>
 #include <boost/log/sinks/unlocked_frontend.hpp>
 #include <boost/log/trivial.hpp>
-#include <unistd.h>
-
-#include <array>
-#include <atomic>
 #include <cstdio>
+#include <mutex>
+#include <unistd.h>
 
 namespace osmdex::log {
 namespace {
@@ -38,10 +38,8 @@ private:
 
 } // namespace
 
-void to_standard_error(Level least) {
+void show_from(Level least) {
     least_level = least;
-    boost::log::core::get()->remove_all_sinks();
-    boost::log::core::get()->add_sink(boost::make_shared<sinks::unlocked_sink<StandardError>>());
 }
 
 bool enabled(Level level) {
@@ -51,6 +49,11 @@ bool enabled(Level level) {
 void write(Level level, std::string_view message) {
     static constexpr std::array severities{trivial::debug, trivial::info, trivial::warning, trivial::error};
     if (enabled(level)) {
+        // Without a sink, Boost.Log would write to standard output, amid the data of a program that uses the library.
+        static std::once_flag has_sink;
+        std::call_once(has_sink, [] {
+            boost::log::core::get()->add_sink(boost::make_shared<sinks::unlocked_sink<StandardError>>());
+        });
         BOOST_LOG_SEV(trivial::logger::get(), severities.at(static_cast<size_t>(level))) << printable(message);
     }
 }

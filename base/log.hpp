@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fmt/core.h>
-
 #include <string_view>
 #include <utility>
 
@@ -9,8 +8,8 @@ namespace osmdex::log {
 
 enum class Level { debug, info, warning, error };
 
-/// Sends messages of `least` and above to standard error. Without this call, Boost.Log's own settings apply.
-void to_standard_error(Level least);
+/// Messages of `least` and above go to standard error. Without this call, that is `info`.
+void show_from(Level least);
 
 bool enabled(Level level);
 

@@ -41,6 +41,16 @@ bool exists(const Object* version) {
     return version != nullptr && version->state != State::deleted;
 }
 
+/// A changeset's author never saw the edits that were only made to this store.
+const Object* real_version_before(const Object* version, Versions versions) {
+    while (version != versions.data()) {
+        if (!is_local_edit(*--version)) {
+            return version;
+        }
+    }
+    return nullptr;
+}
+
 Location place_of(const Object* node) {
     return exists(node) ? node->location : Location{};
 }
@@ -94,7 +104,7 @@ private:
                 if (version.changeset != m_result.id) {
                     continue;
                 }
-                const Object* previous = &version == versions.data() ? nullptr : &version - 1;
+                const Object* previous = real_version_before(&version, versions);
                 if (edit.first == nullptr) {
                     edit = {previous, &version, nullptr};
                 }
@@ -140,8 +150,9 @@ private:
     /// The version in force at one of the changeset's moments. Within a second, lower changesets come first.
     const Object* version_at(Versions versions, Time time) const {
         const Object* version = last_version_up_to(versions, &Object::time, time);
-        while (version != nullptr && version->time == time && version->changeset > m_result.id) {
-            version = version == versions.data() ? nullptr : version - 1;
+        while (version != nullptr &&
+               (is_local_edit(*version) || (version->time == time && version->changeset > m_result.id))) {
+            version = real_version_before(version, versions);
         }
         return version;
     }
@@ -191,7 +202,7 @@ private:
         if (version == nullptr && !versions.empty() && versions[0].time == moment) {
             version = versions.data(); // a higher changeset made it in that second, and must have come first after all
         } else if (version != nullptr && !exists(version) && version != versions.data()) {
-            --version;
+            version = real_version_before(version, versions);
         }
         return {version, version};
     }
@@ -294,8 +305,9 @@ Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) 
     if (left.first_edit == nullptr || left.first_edit->time <= covered_from) {
         return Holding::pruned;
     }
-    // It may have begun before the coverage, with edits that later versions have replaced. Its links to those objects
-    // are still there, and their oldest versions are from while it may have been open.
+    // Its remaining edits are all covered, but it may have begun earlier. Say it edited a node at 10:00, someone else
+    // did at 11:00, and the coverage begins at 12:00. Its version is then gone, while its link to the node is still
+    // there.
     const auto may_hide_an_edit = [&](ObjectId object) {
         const Versions versions = finder.versions(object);
         return !versions.empty() && versions[0].version > 1 && versions[0].time <= covered_from &&

@@ -89,7 +89,7 @@ private:
             if (m_next == newest.sequence) {
                 fail<Outage>("file {} of {} cannot be read yet: {}", m_next, m_feed.name(), *fault);
             }
-            log::warning("file {} of {} is passed over, as {}; a changeset that only it lists will lack its comment",
+            log::warning("file {} of {} is passed over ({}); a changeset that only it lists will lack its comment",
                          m_next, m_feed.name(), *fault);
             m_holes[m_next] = m_read_to;
         }

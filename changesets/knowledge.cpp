@@ -21,7 +21,7 @@ struct KnowledgeMark {
 constexpr KnowledgeMark json_mark{R"(,"osmdex":")", "\"}"};
 constexpr KnowledgeMark xml_mark{"<!-- osmdex ", " -->\n</osm>\n"};
 
-std::optional<Knowledge> stated_in(std::string_view content, KnowledgeMark mark) {
+std::optional<Knowledge> read_mark(std::string_view content, KnowledgeMark mark) {
     const size_t start = content.ends_with(mark.end) ? content.rfind(mark.start) : std::string_view::npos;
     if (start == std::string_view::npos) {
         return std::nullopt;
@@ -40,7 +40,11 @@ std::optional<Knowledge> stated_in(std::string_view content, KnowledgeMark mark)
 }
 
 /// Adds an element that the changeset itself edited. `old_version` is 0 if it has no old side.
-void show_element(Knowledge& shown, Time timestamp, int64_t old_version, int64_t version) {
+void show_element(FileKnowledge& file, ObjectId object, Time timestamp, int64_t old_version, int64_t version) {
+    if (old_version > 0) {
+        file.with_old_side.push_back(object);
+    }
+    Knowledge& shown = file.shown;
     shown.last_edit = std::max(shown.last_edit, timestamp);
     shown.edits += old_version > 0 ? version - old_version : 1;
     shown.whole_objects += old_version > 0 || version == 1 ? 1 : 0;
@@ -56,42 +60,47 @@ int64_t as_version(std::string_view text) {
     return parse_number<uint32_t>(text).value_or(0);
 }
 
-Knowledge shown_in_json(std::string_view content, const std::string& changeset) {
+ObjectId as_object(std::string_view type, std::string_view id) {
+    return {parse_type(type).value_or(Type::node), parse_number<Id>(id).value_or(0)};
+}
+
+FileKnowledge shown_in_json(std::string_view content, const std::string& changeset) {
     // The shapes are nearly all of a large file, and are not kept.
     const auto is_wanted = [](int /*depth*/, Json::parse_event_t event, const Json& key) {
         return event != Json::parse_event_t::key || (key != "nodes" && key != "members" && key != "tags");
     };
     const Json file = Json::parse(content, is_wanted);
-    Knowledge shown;
+    FileKnowledge stored;
     for (const Json& element : file.at("elements")) {
         if (element.value("changeset", "") == changeset) {
-            show_element(shown, parse_time(element.value("timestamp", "")).value_or(0),
+            show_element(stored, as_object(element.value("type", ""), element.value("id", "")),
+                         parse_time(element.value("timestamp", "")).value_or(0),
                          element.contains("old") ? as_version(element["old"].value("version", "")) : 0,
                          as_version(element.value("version", "")));
         }
     }
-    show_metadata(shown, file.at("metadata").value("open", ""), file.at("metadata").contains("incomplete"));
-    return shown;
+    show_metadata(stored.shown, file.at("metadata").value("open", ""), file.at("metadata").contains("incomplete"));
+    return stored;
 }
 
 class ShownInXml : public XmlParser {
 public:
     explicit ShownInXml(std::string changeset) : m_changeset(std::move(changeset)) {}
 
-    Knowledge read(std::string_view content) {
+    FileKnowledge read(std::string_view content) {
         constexpr size_t piece_bytes = size_t{1} << 20U;
         for (size_t at = 0; at < content.size(); at += piece_bytes) {
             feed(content.substr(at, piece_bytes));
             record_done();
         }
         feed({});
-        return m_shown;
+        return m_file;
     }
 
 private:
     void start_element(std::string_view name, Attributes attributes) override {
         if (name == "changeset") {
-            show_metadata(m_shown, attribute(attributes, "open"), !attribute(attributes, "incomplete").empty());
+            show_metadata(m_file.shown, attribute(attributes, "open"), !attribute(attributes, "incomplete").empty());
         } else if (name == "action") {
             m_old_version = 0;
         } else if (name == "old") {
@@ -99,7 +108,8 @@ private:
         } else if (parse_type(name) && m_in_old) {
             m_old_version = as_version(attribute(attributes, "version"));
         } else if (parse_type(name) && attribute(attributes, "changeset") == m_changeset) {
-            show_element(m_shown, parse_time(attribute(attributes, "timestamp")).value_or(0), m_old_version,
+            show_element(m_file, as_object(name, attribute(attributes, "id")),
+                         parse_time(attribute(attributes, "timestamp")).value_or(0), m_old_version,
                          as_version(attribute(attributes, "version")));
         }
     }
@@ -107,7 +117,7 @@ private:
     void end_element(std::string_view name) override { m_in_old = m_in_old && name != "old"; }
 
     std::string m_changeset;
-    Knowledge m_shown;
+    FileKnowledge m_file;
     bool m_in_old = false;
     int64_t m_old_version = 0;
 };
@@ -125,14 +135,22 @@ bool has_details_beyond(const Knowledge& one, const Knowledge& other) {
     return has_more(one, other) || (!has_more(other, one) && one.is_complete && !other.is_complete);
 }
 
-bool stated_exceeds(const Knowledge& stored, const Knowledge& fresh) {
+/// However far a changeset goes on, it cannot lose an object's old side or its final comment. A file without them comes
+/// from a store that began too late, or from a run without metadata.
+bool has_irreplaceable_parts(const FileKnowledge& stored, const FileKnowledge& fresh) {
+    const auto is_kept = [&](ObjectId object) { return std::ranges::binary_search(fresh.with_old_side, object); };
+    return !std::ranges::all_of(stored.with_old_side, is_kept) ||
+           (stored.shown.metadata == Knowledge::Metadata::closed && fresh.shown.metadata == Knowledge::Metadata::none);
+}
+
+bool exceeds(const Knowledge& stored, const Knowledge& fresh) {
     return has_edits_beyond(stored, fresh) || (!has_edits_beyond(fresh, stored) && has_details_beyond(stored, fresh));
 }
 
 /// A file of release 0.1 has no mark even if it knows more than it shows. So what the two files show comes first.
 bool shown_exceeds(const Knowledge& stored, const FileKnowledge& fresh) {
     if (has_edits_beyond(stored, fresh.shown)) {
-        return stated_exceeds(stored, fresh.whole);
+        return exceeds(stored, fresh.whole);
     }
     return !has_edits_beyond(fresh.shown, stored) && has_details_beyond(stored, fresh.whole);
 }
@@ -145,18 +163,22 @@ std::string Knowledge::text() const {
 }
 
 FileKnowledge FileKnowledge::of(const Changeset& changeset, const ChangesetInfo& info, bool incomplete) {
-    Knowledge shown;
+    FileKnowledge file;
     for (const Element& element : changeset.elements) {
-        if (const Object& version = *element.after.object; version.changeset == changeset.id) {
-            show_element(shown, version.timestamp,
-                         element.action != Action::create ? element.before.object->version : 0, version.version);
+        if (const Object& version = *element.after.object; version.changeset == changeset.id && !element.indirect) {
+            const uint32_t old_version = element.action != Action::create ? element.before.object->version : 0;
+            show_element(file, version.object_id(), version.timestamp, old_version, version.version);
         }
     }
-    show_metadata(shown, info.attribute("open"), incomplete);
-    return {{changeset.last_edit_time, static_cast<int64_t>(changeset.edit_count),
-             static_cast<int64_t>(changeset.whole_objects), !changeset.lacks_data, changeset.reaches_outside,
-             shown.metadata, !incomplete},
-            shown};
+    show_metadata(file.shown, info.attribute("open"), incomplete);
+    file.whole = {changeset.last_edit_time,
+                  static_cast<int64_t>(changeset.edit_count),
+                  static_cast<int64_t>(changeset.whole_objects),
+                  !changeset.lacks_data,
+                  changeset.reaches_outside,
+                  file.shown.metadata,
+                  !incomplete};
+    return file;
 }
 
 std::string FileKnowledge::json_ending() const {
@@ -178,11 +200,13 @@ bool knows_more(const File& stored, const Publication& file) {
         if (content == file.content) {
             return false;
         }
-        if (const auto stated = stated_in(content, is_json ? json_mark : xml_mark)) {
-            return stated_exceeds(*stated, file.knowledge.whole);
-        }
         const std::string id = std::to_string(file.changeset);
-        return shown_exceeds(is_json ? shown_in_json(content, id) : ShownInXml(id).read(content), file.knowledge);
+        const FileKnowledge old = is_json ? shown_in_json(content, id) : ShownInXml(id).read(content);
+        if (has_irreplaceable_parts(old, file.knowledge)) {
+            return true;
+        }
+        const auto marked = read_mark(content, is_json ? json_mark : xml_mark);
+        return marked ? exceeds(*marked, file.knowledge.whole) : shown_exceeds(old.shown, file.knowledge);
     } catch (const Error& error) {
         log::warning("{} is damaged, and is written anew: {}", file.name(), error.what());
     } catch (const Json::exception& error) {

@@ -25,10 +25,12 @@ struct Knowledge {
 };
 
 /// What a file that osmdex is about to write knows. Most files show all of that in their elements and metadata. One
-/// that does not, as when the changeset deleted what it had created, ends with a mark that states it.
+/// that does not ends with a mark. Say a changeset creates two nodes and deletes one again: its file shows one edit,
+/// and its mark says that there were three. So a file with both nodes, which is older, cannot replace it.
 struct FileKnowledge {
-    Knowledge whole;
-    Knowledge shown;
+    Knowledge whole;                     ///< what the mark says, if there is one
+    Knowledge shown;                     ///< what a reader can tell without the mark
+    std::vector<ObjectId> with_old_side; ///< the edited objects that have one, sorted
 
     static FileKnowledge of(const Changeset& changeset, const ChangesetInfo& info, bool incomplete);
 

@@ -175,6 +175,11 @@ void add_waiting_to_status(const Store& store, Json& status) {
 }
 
 void require_changeset_ids(const Diff& diff) {
+    if (diff.from_editor) {
+        fail<Refusal>("{} holds edits that were never uploaded, and so belong to no changeset; apply it in a run "
+                      "without --changesets or --osmcha",
+                      diff.name);
+    }
     if (!diff.objects().empty() &&
         std::ranges::all_of(diff.objects(), [](const Object& object) { return object.changeset == 0; })) {
         fail<Refusal>("{} has no changeset ids, as in Geofabrik's public diffs, so its edits cannot be grouped into "

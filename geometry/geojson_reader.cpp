@@ -37,7 +37,9 @@ public:
     }
 
     std::vector<geos::Geometry> pieces;
+    std::vector<geos::Geometry> collapsed; ///< polygons that have no area
     bool leaves_the_map = false;
+    std::string long_edge; ///< one of them, described; empty if there is none
 
 private:
     using Position = std::array<double, 2>;
@@ -48,7 +50,9 @@ private:
             return;
         }
         if (type == "point" || type == "linestring") {
-            add_path(read_positions(type == "point" ? Json::array({coordinates}) : coordinates));
+            const Positions path = read_positions(type == "point" ? Json::array({coordinates}) : coordinates);
+            note_long_edge(path);
+            pieces.push_back(point_or_line(path));
         } else if (type == "polygon") {
             read_polygon(coordinates);
         } else {
@@ -76,9 +80,9 @@ private:
         return GEOSCoordSeq_copyFromBuffer_r(geos::context(), path[0].data(), static_cast<unsigned>(path.size()), 0, 0);
     }
 
-    void add_path(const Positions& path) {
+    static geos::Geometry point_or_line(const Positions& path) {
         const auto create = path.size() == 1 ? GEOSGeom_createPoint_r : GEOSGeom_createLineString_r;
-        pieces.push_back(geos::own(create(geos::context(), sequence_of(path))));
+        return geos::own(create(geos::context(), sequence_of(path)));
     }
 
     void read_polygon(const Json& coordinates) {
@@ -97,50 +101,60 @@ private:
                     require_clear_side(path, *rings[0]);
                 }
             } else if (rings.empty()) {
-                return add_path(path);
+                return collapsed.push_back(point_or_line(path));
             }
         }
         const auto valid = geos::own(GEOSMakeValid_r(geos::context(), geos::polygon(std::move(rings)).get()));
         // A repair leaves each spike as a line beside the polygon. A buffer of no width has the polygons alone.
         const bool has_spikes = GEOSGeomTypeId_r(geos::context(), valid.get()) == GEOS_GEOMETRYCOLLECTION &&
                                 GEOSGeom_getDimensions_r(geos::context(), valid.get()) == 2;
-        pieces.push_back(geos::own(has_spikes ? GEOSBuffer_r(geos::context(), valid.get(), 0, 1)
-                                              : GEOSGeom_clone_r(geos::context(), valid.get())));
+        (GEOSGeom_getDimensions_r(geos::context(), valid.get()) == 2 ? pieces : collapsed)
+            .push_back(geos::own(has_spikes ? GEOSBuffer_r(geos::context(), valid.get(), 0, 1)
+                                            : GEOSGeom_clone_r(geos::context(), valid.get())));
+    }
+
+    /// Returns whether the path has an edge that would be shorter across the antimeridian.
+    bool note_long_edge(const Positions& path) {
+        const auto is_long = [&](const Position& from, const Position& to) {
+            const double span = std::abs(to[0] - from[0]);
+            return span > half_turn && span < 2 * half_turn &&
+                   std::max(std::abs(from[0]), std::abs(to[0])) <= half_turn;
+        };
+        const auto edge = m_shift == 0 ? std::ranges::adjacent_find(path, is_long) : path.end();
+        if (edge != path.end()) {
+            const auto [west, east] =
+                std::minmax({edge[0][0] / Location::per_degree, edge[1][0] / Location::per_degree});
+            long_edge = fmt::format("an edge runs straight from longitude {0} to {1}, through 0; "
+                                    "to cross the antimeridian instead, write {0} as {2:.10g} and so on",
+                                    west, east, west + 360);
+        }
+        return edge != path.end();
     }
 
     /// An outer ring that was drawn counter-clockwise across the antimeridian, and not cut there, has a long edge. Read
     /// straight, it runs clockwise around the rest of the world, or crosses itself.
-    void require_clear_side(const Positions& path, const GEOSGeometry& ring) const {
-        const auto may_cross = [&](const Position& from, const Position& to) {
-            const double span = std::abs(to[0] - from[0]);
-            return span > half_turn && span < 2 * half_turn &&
-                   std::max(std::abs(from[0] - m_shift), std::abs(to[0] - m_shift)) <= half_turn;
-        };
-        const auto edge = std::ranges::adjacent_find(path, may_cross);
-        if (edge == path.end()) {
+    void require_clear_side(const Positions& path, const GEOSGeometry& ring) {
+        if (!note_long_edge(path)) {
             return;
         }
         char is_counter_clockwise = 0;
         GEOSCoordSeq_isCCW_r(geos::context(), GEOSGeom_getCoordSeq_r(geos::context(), &ring), &is_counter_clockwise);
         if (is_counter_clockwise == 0 || GEOSisSimple_r(geos::context(), &ring) != 1) {
-            const auto [west, east] =
-                std::minmax({edge[0][0] / Location::per_degree, edge[1][0] / Location::per_degree});
-            fail("a ring has an edge between the longitudes {0} and {1}, and its winding suggests that it crosses the "
-                 "antimeridian; if it does, write {0} as {2:.10g} and so on, or cut the polygon in two at 180; if it "
-                 "is the wide "
-                 "area between them, list its points counter-clockwise",
-                 west, east, west + 360);
+            fail("a ring's winding suggests that it crosses the antimeridian, but {}; "
+                 "if the wide area is meant, list its points counter-clockwise",
+                 long_edge);
         }
     }
 
     double m_shift;
 };
 
-std::vector<geos::Geometry> pieces_on_the_map(const Json& geojson) {
+std::vector<geos::Geometry> pieces_on_the_map(const Json& geojson, std::string& doubt) {
     PieceReader reader(0);
     reader.read(geojson);
+    doubt = reader.long_edge;
     if (!reader.leaves_the_map) {
-        return std::move(reader.pieces);
+        return std::move(reader.pieces.empty() ? reader.collapsed : reader.pieces);
     }
     Shape frame;
     add_box({{-Location::max_x, -Location::max_y}, {Location::max_x, Location::max_y}}, frame);
@@ -161,11 +175,12 @@ std::vector<geos::Geometry> pieces_on_the_map(const Json& geojson) {
 
 } // namespace
 
-Shape read_geojson_place(const Json& geojson) {
+GeoJsonPlace read_geojson_place(const Json& geojson) {
     Shape place;
     place.kind = Kind::polygon;
+    std::string doubt;
     try {
-        const auto all = geos::collect(GEOS_GEOMETRYCOLLECTION, pieces_on_the_map(geojson));
+        const auto all = geos::collect(GEOS_GEOMETRYCOLLECTION, pieces_on_the_map(geojson, doubt));
         geos::append(*geos::own(GEOSUnaryUnionPrec_r(geos::context(), all.get(), 1)), place);
     } catch (const Json::exception& error) {
         const std::string_view reason = error.what();
@@ -174,7 +189,7 @@ Shape read_geojson_place(const Json& geojson) {
     if (place.empty()) {
         fail("it holds no geometry");
     }
-    return place;
+    return {place, doubt};
 }
 
 } // namespace osmdex

@@ -1,6 +1,7 @@
 #include "geometry/region.hpp"
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "geometry/geojson_reader.hpp"
 #include "geometry/geos.hpp"
@@ -59,7 +60,11 @@ Region Region::from_box(std::string_view text) {
 
 Region Region::from_geojson(const Json& geojson, std::string_view source) {
     try {
-        return Region(read_geojson_place(geojson));
+        GeoJsonPlace place = read_geojson_place(geojson);
+        if (!place.doubt.empty()) {
+            log::warning("{}: {}", source, place.doubt);
+        }
+        return Region(std::move(place.shape));
     } catch (const Error& error) {
         fail("{}: {}", source, error.what());
     }
@@ -104,7 +109,7 @@ bool Region::is_boxes() const {
 }
 
 void Region::require_area(std::string_view source) const {
-    if (!std::ranges::all_of(m_shape.parts, &Part::is_ring)) {
+    if (!is_area()) {
         fail<UsageError>(
             "{} has lines or points, and an area must be polygons alone; a boundary that an extract's edge "
             "has cut is exported as lines, so take it from a larger extract",
@@ -140,7 +145,8 @@ bool Region::covers(const Shape& shape) const {
 
 Shape Region::clip(const Shape& shape) const {
     const Box box = bounds(shape.points);
-    if (covers_box(box)) {
+    const bool has_outline = shape.has_outline();
+    if (covers_box(box) && !has_outline) {
         return shape;
     }
     Shape inside{{}, {}, shape.kind, shape.issue};
@@ -148,15 +154,16 @@ Shape Region::clip(const Shape& shape) const {
         return inside;
     }
     for (const geos::Geometry& piece : geos::pieces_of(shape)) {
+        const int dimension = GEOSGeom_getDimensions_r(geos::context(), piece.get());
+        if (has_outline && dimension < 2 && prepared().any(GEOSPreparedIntersects_r, piece) &&
+            prepared().any(GEOSPreparedTouches_r, piece)) {
+            continue;
+        }
         // A piece wholly inside is kept as it is: an overlay would reorder it, and merge a line that doubles back.
         if (prepared().any(GEOSPreparedCovers_r, piece)) {
             geos::append(*piece, inside);
         } else if (prepared().any(GEOSPreparedIntersects_r, piece)) {
-            const int dimension = GEOSGeom_getDimensions_r(geos::context(), piece.get());
-            const bool is_outline = shape.kind == Kind::polygon && dimension < 2;
-            if (is_outline && prepared().any(GEOSPreparedTouches_r, piece)) {
-                continue;
-            }
+
             for (const geos::Geometry& own : prepared().geometries) {
                 geos::append(*geos::own(GEOSIntersection_r(geos::context(), piece.get(), own.get())), inside,
                              dimension == 2 ? 2 : 0);

@@ -30,6 +30,8 @@ public:
     /// Whether it is nothing but those boxes.
     bool is_boxes() const;
 
+    bool is_area() const { return std::ranges::all_of(m_shape.parts, &Part::is_ring); }
+
     /// Throws UsageError if it has lines or points, which have no inside. `source` names it.
     void require_area(std::string_view source) const;
 
@@ -38,7 +40,7 @@ public:
     bool covers(const Shape& shape) const;
 
     /// The part of `shape` that lies inside, which may be empty. A line that touches the border leaves a point there.
-    /// A polygon that only touches it, as a neighbouring district does, leaves nothing.
+    /// A polygon that only touches it, as a neighbouring district does, leaves nothing; nor does its outline.
     Shape clip(const Shape& shape) const;
 
 private:

@@ -84,6 +84,9 @@ struct Shape {
     /// Whether it is written as a geometry collection.
     bool is_collection() const;
 
+    /// Whether it was mapped as a polygon, but some of it could only be made into lines or points.
+    bool has_outline() const { return kind == Kind::polygon && !std::ranges::all_of(parts, &Part::is_ring); }
+
     /// Turns a ring the right way round as it adds it.
     void add(Part::Role role, Points path);
 

@@ -78,9 +78,11 @@ bool EntityState::clip(const Zone& zone) {
             region.covers(geometry()) ? Piece::all : (region.intersects(geometry()) ? Piece::some : Piece::none);
         piece = m_piece->pieces.insert(piece, Piece{m_piece, zone, share, {}, {}, {}});
         // Only clipping tells a polygon that reaches in from one that only touches the border.
-        if (share == Piece::some && geometry().kind == Kind::polygon) {
+        if (share == Piece::some ? geometry().kind == Kind::polygon : share == Piece::all && geometry().has_outline()) {
             piece->shape = region.clip(geometry());
-            piece->share = piece->shape.empty() ? Piece::none : Piece::some;
+            if (share == Piece::some || piece->shape.parts.size() < geometry().parts.size()) {
+                piece->share = piece->shape.empty() ? Piece::none : Piece::some;
+            }
         }
     }
     m_piece = piece->share == Piece::all ? m_piece : &*piece;

@@ -344,7 +344,7 @@ private:
 
 /// The first of each month since 2008, which is what a query reads unless it is given other times.
 inline std::vector<Time> default_times() {
-    return parse_times("2008//P1M");
+    return time_range(*parse_time("2008"), now(), "P1M");
 }
 
 /// The entities as they stood at each of the query's times.

@@ -42,6 +42,10 @@ Time read_time(std::string_view text) {
     return *time;
 }
 
+Time end_of(std::string_view text, Coverage limits) {
+    return text.empty() ? limits.until : read_time(text);
+}
+
 /// The times of one time or one range.
 std::vector<Time> times_of_item(std::string_view item, Coverage limits) {
     const auto parts = split(item, '/');
@@ -49,7 +53,7 @@ std::vector<Time> times_of_item(std::string_view item, Coverage limits) {
         return {read_time(item)};
     }
     const Time start = parts[0].empty() ? limits.start() : read_time(parts[0]);
-    const Time end = parts[1].empty() ? limits.until : read_time(parts[1]);
+    const Time end = end_of(parts[1], limits);
     check_time_order(start, end);
     return parts.size() == 2 ? std::vector{start, end} : time_range(start, end, parts[2]);
 }
@@ -82,9 +86,9 @@ std::vector<Time> parse_times(std::string_view text, Coverage limits) {
     for (const std::string_view item : split(text, ',')) {
         const std::vector<Time> own = times_of_item(item, limits);
         const auto parts = split(item, '/');
-        if (parts.size() == 3 && !parts[1].empty() && own.back() != read_time(parts[1])) {
+        if (const Time end = parts.size() == 3 ? end_of(parts[1], limits) : own.back(); own.back() != end) {
             log::warning("the range {} ends at {}, its last whole period; to include its end, add \",{}\"", item,
-                         format_time(own.back()), parts[1]);
+                         format_time(own.back()), format_time(end));
         }
         append(times, own);
         check_time_count(times);

@@ -42,7 +42,9 @@ std::optional<std::vector<const Zone*>> Viewer::borders_of(const Timeline& timel
         if (timeline.box.empty() || !area.box().intersects(timeline.box)) {
             return std::nullopt;
         }
-        if (!area.covers(timeline.box)) {
+        // What lies on the border is left to clipping, as it may only touch the area.
+        const Box& box = timeline.box;
+        if (!area.covers({{box.min.x - 1, box.min.y - 1}, {box.max.x + 1, box.max.y + 1}})) {
             borders.push_back(&area);
         }
     }

@@ -61,7 +61,7 @@ Cluster::Cluster(ClusterOptions options) : m_options(std::move(options)), m_avoi
             "read a long answer there; use a domain of Amazon OpenSearch Service");
     }
     if (!m_options.aws_region.empty()) {
-        m_signer.emplace(m_options.aws_region, m_options.aws_service);
+        m_signer.emplace(m_options.aws_region, m_options.aws_service, find_aws_credentials(m_options.aws_region));
     }
 }
 
@@ -125,8 +125,7 @@ HttpReply Cluster::send_once(const ClusterRequest& request) {
         log::debug("{} {}{}: {}", request.method, url.shown(), request.path, reply.describe());
         if (reply.status == 401 && !has_credentials(m_options, url)) {
             fail("{} asks for credentials (HTTP status 401); give --user NAME with OSMDEX_PASSWORD, or OSMDEX_API_KEY; "
-                 "for "
-                 "Amazon's service, --aws-region",
+                 "for Amazon's service, --aws-region",
                  url.shown());
         }
         if (reply.status == 401) {

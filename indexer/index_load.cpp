@@ -69,6 +69,15 @@ IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& opti
         }
     }
     check_name(entries);
+    const auto follows_another_store = [&](const IndexEntry& entry) {
+        return serves(entry) && entry.load != m_options.previous_load &&
+               json_at(entry.meta, "/osmdex/commit").is_number();
+    };
+    if (std::ranges::any_of(entries, follows_another_store)) {
+        log::warning("\"{}\" is kept current by a store that this import does not name; that store's settings are not "
+                     "used, and its updates will stop",
+                     m_names.name());
+    }
     write_marks(m_bodies.size(), new_lease());
     m_renewer = std::jthread([this](const std::stop_token& stop) { keep_marking(stop); });
 }
@@ -133,9 +142,10 @@ IndexLoad::~IndexLoad() {
     }
 }
 
+/// An index without any alias is not one that a load left, but one that someone restored or set aside.
 bool IndexLoad::is_unused(const IndexEntry& entry) const {
     const std::string own = m_names.write_alias(m_names.part_of(entry.name), entry.load);
-    return !entry.load.empty() && entry.aliases.size() == entry.aliases.count(own);
+    return !entry.load.empty() && entry.aliases.size() == 1 && entry.aliases.contains(own);
 }
 
 bool IndexLoad::is_public(const std::string& alias) const {
@@ -147,10 +157,12 @@ bool IndexLoad::serves(const IndexEntry& entry) const {
     return std::ranges::any_of(entry.aliases, [&](const auto& alias) { return is_public(alias.first); });
 }
 
-/// By its load, since one index of a load that serves may have lost its aliases.
-bool IndexLoad::is_succeeded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const {
+/// Whether this load takes the place of the one that the index belongs to. An index that has lost its aliases still
+/// goes with the rest of its load.
+bool IndexLoad::is_superseded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const {
     return !entry.load.empty() && entry.load != m_id && std::ranges::any_of(entries, [&](const IndexEntry& other) {
-        return other.load == entry.load && serves(other);
+        return other.load == entry.load &&
+               (serves(other) || (m_options.replace && other.load == m_options.previous_load));
     });
 }
 
@@ -187,9 +199,12 @@ void IndexLoad::check_size(const std::string& alias, uint64_t documents) {
 
 Json IndexLoad::mark(std::string_view part, const Json& lease) const {
     Json meta = m_bodies.find(part)->second["mappings"].value("_meta", Json::object());
-    meta["osmdex"] = {{"index", m_names.index(part, m_id)}, {"load", m_id},
-                      {"commit", m_options.commit},         {"lease", lease},
-                      {"fingerprint", m_fingerprint},       {"delivered", m_delivered.load()}};
+    meta["osmdex"] = {{"index", m_names.index(part, m_id)},
+                      {"load", m_id},
+                      {"commit", m_options.commit ? Json(*m_options.commit) : Json()},
+                      {"lease", lease},
+                      {"fingerprint", m_fingerprint},
+                      {"delivered", m_delivered.load()}};
     return meta;
 }
 
@@ -306,7 +321,7 @@ void IndexLoad::retire(const IndexEntry& entry, Json& actions) const {
 Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
     Json actions = Json::array();
     for (const IndexEntry& entry : entries) {
-        if (is_succeeded(entry, entries)) {
+        if (is_superseded(entry, entries)) {
             retire(entry, actions);
             continue;
         }
@@ -341,7 +356,7 @@ void IndexLoad::publish() {
         fail("cannot switch the aliases of \"{}\": {}", m_names.name(), reason_of(reply));
     }
     for (const IndexEntry& entry : entries) {
-        if (is_succeeded(entry, entries)) {
+        if (is_superseded(entry, entries)) {
             m_replaced.push_back(entry.name);
         }
     }

@@ -16,7 +16,8 @@ struct LoadOptions {
     std::optional<int> shards;
     std::optional<int> replicas;
     History history = History::unnamed;
-    uint32_t commit = 0; ///< of the store that the documents come from
+    std::optional<uint32_t> commit; ///< of the store that will keep the load current, if one will
+    std::string previous_load;      ///< the one that this store has kept current so far
 };
 
 /// The life of one import's indices: made beside those that serve, and either published whole or removed.
@@ -59,7 +60,7 @@ private:
     bool is_unused(const IndexEntry& entry) const;
     bool is_public(const std::string& alias) const;
     bool serves(const IndexEntry& entry) const;
-    bool is_succeeded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const;
+    bool is_superseded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const;
     void check_name(const std::vector<IndexEntry>& entries) const;
     Json switch_actions(const std::vector<IndexEntry>& entries) const;
     void retire(const IndexEntry& entry, Json& actions) const;

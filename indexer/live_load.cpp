@@ -30,7 +30,7 @@ void LiveLoad::require_serving(const Path& store) {
     if (serving != all_types.size() || m_indices.size() < m_parts) {
         fail("the index \"{}\" at {} {}; to rebuild it from the store, run `osmdex import --store {}{}`",
              m_names.name(), m_cluster.name(), name_is_taken ? "was replaced by another import" : "is gone",
-             store.string(), name_is_taken || serving > 0 ? " --replace" : "");
+             store.string(), name_is_taken || !m_indices.empty() ? " --replace" : "");
     }
     if (!stray.empty()) {
         fail("deletions for \"{0}\" went to the stray index {1}, which the server made when an alias of that name was "
@@ -68,15 +68,18 @@ void LiveLoad::stamp(uint32_t commit, Time data_time) {
     }
 }
 
-void LiveLoad::restore_write_aliases() {
+void LiveLoad::restore_aliases() {
     for (const IndexEntry& index : m_indices) {
-        if (const std::string alias = m_names.write_alias(m_names.part_of(index.name), m_id);
-            !index.aliases.contains(alias)) {
-            const Json action = {{"add", {{"index", index.name}, {"alias", alias}, {"is_hidden", true}}}};
-            m_cluster.call(
-                {.method = "POST", .path = "/_aliases", .body = Json{{"actions", Json::array({action})}}.dump()},
-                "put back the alias " + alias);
-            log::warning("the alias {}, through which updates are written, was missing, and has been put back", alias);
+        const std::string_view part = m_names.part_of(index.name);
+        for (const auto& [alias, flag] :
+             {std::pair{m_names.write_alias(part, m_id), "is_hidden"}, {m_names.alias(part), "is_write_index"}}) {
+            if (!index.aliases.contains(alias)) {
+                const Json action = {{"add", {{"index", index.name}, {"alias", alias}, {flag, true}}}};
+                m_cluster.call(
+                    {.method = "POST", .path = "/_aliases", .body = Json{{"actions", Json::array({action})}}.dump()},
+                    "put back the alias " + alias);
+                log::warning("the alias {} was missing, and has been put back", alias);
+            }
         }
     }
 }

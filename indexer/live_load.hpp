@@ -27,8 +27,8 @@ public:
     /// Notes in each index how far a store has brought it. A backup of either side is then known by its older commit.
     void stamp(uint32_t commit, Time data_time);
 
-    /// Puts back the write aliases that someone has removed.
-    void restore_write_aliases();
+    /// Puts back each index's write alias and the alias of its type, where someone has removed them.
+    void restore_aliases();
 
     /// Now and then, tries to delete the indices that an import replaced and could not delete.
     void remove_replaced();

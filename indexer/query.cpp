@@ -17,24 +17,6 @@ Question without_authorship(Question question) {
     return question;
 }
 
-/// Those of the filter aside.
-std::vector<std::string> fields_searched_for(const Question& question) {
-    std::vector<std::string> fields;
-    if (question.name) {
-        fields.emplace_back("names");
-    }
-    if (question.near || question.contains || question.within || !question.intersects.empty()) {
-        fields.emplace_back("shape");
-    }
-    if (question.near) {
-        fields.emplace_back("centroid");
-    }
-    if (question.contains) {
-        fields.insert(fields.end(), {"areaKm2", "geometryKind"});
-    }
-    return fields;
-}
-
 void for_each_selector(const Term& term, const std::function<void(const Term&)>& visit) {
     if (const auto* group = term.as<Term::Group>()) {
         std::ranges::for_each(group->terms, [&](const Term& inner) { for_each_selector(inner, visit); });
@@ -60,11 +42,15 @@ public:
         }
         // Reading the mapping costs a request and a privilege, so it waits for a hit that may be lacking.
         const SearchedIndices& indices = m_query.m_indices;
+        const Type type = indices.type_in(index);
         const JsonView* source = member_of(hit, "_source");
-        if (source == nullptr || (!source->HasMember("shape") && (question.near || question.wants_shapes))) {
-            indices.require_stored({"shape"});
+        for (const char* field : question.fields_read) {
+            const bool is_measure = std::string_view(field).find("Km") != std::string_view::npos;
+            if (!(is_measure && type == Type::node) && (source == nullptr || !source->HasMember(field))) {
+                indices.require_stored({field});
+            }
         }
-        Feature& feature = m_reader.read({indices.type_in(index), *id}, hit["_source"]);
+        Feature& feature = m_reader.read({type, *id}, hit["_source"]);
         if (m_checks_filter && !question.filter.matches({feature.object, Measured(feature.shape, feature.measures)})) {
             require_fields_checked();
             return nullptr;
@@ -91,28 +77,32 @@ private:
 Query::Query(Cluster& cluster, IndexNames names, Question question)
     : m_cluster(cluster), m_names(std::move(names)), m_question(without_authorship(std::move(question))),
       m_indices(cluster, m_names) {
-    m_indices.require_searchable(fields_searched_for(m_question));
+    m_indices.require_types(m_question.filter);
+    if (m_question.near) {
+        m_question.fields_read.push_back("shape");
+    }
     const DocumentLayout layout{[&](Type type) { return m_indices.of_type(type); },
                                 [&](const std::string& key) { return m_indices.field_of_key(key); }};
-    bool may_pass_for_lack = false; // a hit could pass the check because a field is missing
+    bool rests_on_checks = false; // the server is sure of no hit for some selector
     m_filter = translate_filter(m_question.filter, [&](const Term& selector) {
         const FilterQuery query = layout.translate(selector);
-        may_pass_for_lack = may_pass_for_lack || query.certain == clause::nothing();
+        rests_on_checks = rests_on_checks || query.certain == clause::nothing();
         return selector.negated ? query.negated() : query;
     });
     for_each_selector(m_question.filter.root(), [&](const Term& selector) {
         if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
-            m_indices.require_searchable({"otherTags"});
+
             append(m_fields_checked, std::array{"tags", "otherTags"});
         } else if (selector.as<Kind>() != nullptr || selector.as<Term::QuantityIn>() != nullptr) {
-            m_indices.require_searchable({"lengthKm", "areaKm2", "geometryKind"});
+
             append(m_fields_checked, std::array{"lengthKm", "areaKm2", "geometryKind"});
             if (selector.as<Kind>() == nullptr) {
                 m_fields_checked.emplace_back("shape");
             }
         }
     });
-    if (may_pass_for_lack && !m_filter.is_exact()) {
+    // A negated selector passes a hit that lacks its field, so waiting for one that fails would not do.
+    if (rests_on_checks && !m_filter.is_exact()) {
         m_indices.require_stored(m_fields_checked);
     }
 }
@@ -172,6 +162,7 @@ Json Query::count_request() const {
 
 uint64_t Query::count() {
     const Json body = count_request();
+    m_indices.require_searchable(body);
     const SearchReply reply(m_cluster, m_names.name(), body);
     const uint64_t to_check = is_exact() ? 0 : reply.root()["aggregations"]["doubtful"]["doc_count"].GetUint64();
     uint64_t count = reply.total() - to_check;
@@ -186,6 +177,7 @@ uint64_t Query::count() {
 }
 
 bool Query::run(const std::function<void(const Feature&)>& visit) {
+    m_indices.require_searchable(request());
     if (m_question.near) {
         return run_nearest(visit);
     }

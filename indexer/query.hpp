@@ -19,9 +19,9 @@ struct Question {
     std::optional<Region> within;
     std::optional<Location> contains;
     std::optional<Location> near;
-    double radius = INFINITY; ///< in metres
-    uint64_t limit = 0;       ///< 0 for all
-    bool wants_shapes = true; ///< of the hits
+    double radius = INFINITY;                  ///< in metres
+    uint64_t limit = 0;                        ///< 0 for all
+    std::vector<const char*> fields_read = {}; ///< those of each hit that the caller uses
 };
 
 /// Answers a question from a load's indices.

@@ -1,6 +1,7 @@
 #include "indexer/searched_indices.hpp"
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "indexer/clauses.hpp"
 #include "indexer/search.hpp"
 #include "mapping/tag_fields.hpp"
@@ -10,7 +11,16 @@
 namespace osmdex {
 namespace {
 
-constexpr auto fields_searched = "tags.*.exact,otherTags,names,shape,centroid,lengthKm,areaKm2,geometryKind";
+constexpr std::array fields_searched{"otherTags", "names", "shape", "centroid", "lengthKm", "areaKm2", "geometryKind"};
+
+/// A request names a field as a key or, in `exists`, as the value of `field`. Users' text is never in either place.
+bool uses_field(const Json& request, const std::string& field) {
+    if (request.is_object() && (request.contains(field) || json_at(request, "/field") == field)) {
+        return true;
+    }
+    return request.is_structured() &&
+           std::any_of(request.begin(), request.end(), [&](const Json& part) { return uses_field(part, field); });
+}
 
 /// The type that `NAME-TYPE` or `NAME-TYPE-LOAD` names, and that name without the load.
 std::optional<std::pair<Type, std::string_view>> split_index_name(std::string_view index) {
@@ -44,7 +54,8 @@ bool keeps_whole(const Json& source, const std::string& field) {
 
 SearchedIndices::SearchedIndices(Cluster& cluster, const IndexNames& names) : m_cluster(cluster), m_name(names.name()) {
     const HttpReply reply =
-        cluster.send({.path = "/" + m_name + "/_field_caps", .query = {{"fields", fields_searched}}});
+        cluster.send({.path = "/" + m_name + "/_field_caps",
+                      .query = {{"fields", fmt::format("tags.*.exact,{}", fmt::join(fields_searched, ","))}}});
     require_searched(cluster, m_name, reply);
     const Json capabilities = parse_json(reply.body, cluster.name());
     m_fields = json_at(capabilities, "/fields");
@@ -57,8 +68,7 @@ SearchedIndices::SearchedIndices(Cluster& cluster, const IndexNames& names) : m_
     for (const Type type : all_types) {
         if (is_own_alias && m_prefixes[type].empty()) {
             fail("\"{0}\" at {1} lacks its index of {2}s, or that is not available, so an answer would be partial; put "
-                 "it back "
-                 "under the alias {0}, or import again with --replace",
+                 "it back under the alias {0}, or import again with --replace",
                  m_name, cluster.name(), name_of(type));
         }
     }
@@ -85,12 +95,28 @@ std::string SearchedIndices::field_of_key(const std::string& key) const {
     return !can_have_field(key) ? "" : (m_fields.contains(field + ".exact") ? field + ".exact" : field);
 }
 
-void SearchedIndices::require_searchable(const std::vector<std::string>& fields) const {
-    for (const std::string& field : fields) {
+void SearchedIndices::require_types(const Filter& filter) const {
+    std::vector<std::string_view> missing;
+    bool has_any = false;
+    for (const Type type : all_types) {
+        has_any = has_any || (filter.allows(type) && !m_prefixes[type].empty());
+        if (filter.allows(type) && m_prefixes[type].empty()) {
+            missing.push_back(name_of(type));
+        }
+    }
+    if (!missing.empty()) {
+        const std::string gap =
+            fmt::format("the alias \"{}\" has no index of {}s", m_name, fmt::join(missing, "s or "));
+        has_any ? log::warning("{}, so the answer has none", gap) : fail("{}, so it cannot answer this query", gap);
+    }
+}
+
+void SearchedIndices::require_searchable(const Json& request) const {
+    for (const std::string field : fields_searched) {
         // A server can still sort by a point that it does not index.
         const auto is_usable = [&](const Json& type) { return type.value("searchable", false) || field == "centroid"; };
         const Json types = m_fields.contains(field) ? m_fields[field] : Json::object();
-        if (types.empty() || !std::all_of(types.begin(), types.end(), is_usable)) {
+        if ((types.empty() || !std::all_of(types.begin(), types.end(), is_usable)) && uses_field(request, field)) {
             fail("this query searches the field {}, which the mapping of \"{}\" does not index; import again with a "
                  "--mapping that does",
                  field, m_name);
@@ -109,8 +135,7 @@ void SearchedIndices::require_stored(const std::vector<std::string>& fields) con
             if (const Json& source = json_at(index, "/mappings/_source");
                 source.is_object() && !keeps_whole(source, field)) {
                 fail("this query reads the field {} of its hits, which the mapping of \"{}\" leaves out of _source; "
-                     "import again "
-                     "with a --mapping that keeps it",
+                     "import again with a --mapping that keeps it",
                      field, m_name);
             }
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "filter/filter.hpp"
 #include "indexer/cluster.hpp"
 #include "indexer/index_names.hpp"
 #include "osm/object.hpp"
@@ -24,8 +25,12 @@ public:
     /// The field that holds the key's exact values; empty if none can.
     std::string field_of_key(const std::string& key) const;
 
-    /// Throws if the mapping does not index one of the fields.
-    void require_searchable(const std::vector<std::string>& fields) const;
+    /// Under an alias of the user's own, some types may have no index. Throws if the filter allows only those, and
+    /// warns if it allows some.
+    void require_types(const Filter& filter) const;
+
+    /// Throws if the mapping does not index a field that the request searches or sorts by.
+    void require_searchable(const Json& request) const;
 
     /// Throws if the mapping leaves one of the fields out of `_source`. The first call makes a request.
     void require_stored(const std::vector<std::string>& fields) const;

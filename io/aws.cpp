@@ -8,7 +8,8 @@
 
 namespace osmdex {
 AwsSigner::AwsSigner(const std::string& region, const std::string& service, std::optional<AwsCredentials> credentials)
-    : m_scope(region + ":" + service), m_credentials(require_aws_credentials(std::move(credentials))) {}
+    : m_region(region), m_scope(region + ":" + service),
+      m_credentials(require_aws_credentials(std::move(credentials))) {}
 
 void AwsSigner::sign(HttpRequest& request) {
     request.signature_scope = m_scope;
@@ -21,7 +22,7 @@ void AwsSigner::sign(HttpRequest& request) {
         now() >= m_read_at + least_between_renewals) {
         m_read_at = now();
         try {
-            m_credentials = require_aws_credentials(find_aws_credentials());
+            m_credentials = require_aws_credentials(find_aws_credentials(m_region));
         } catch (const Outage& outage) {
             if (now() >= *m_credentials.expires) {
                 throw;

@@ -64,13 +64,22 @@ AwsCredentials from_process(const std::string& command) {
     return credentials_in_json({output.data(), size}, "/SessionToken", "the credential_process of the AWS profile");
 }
 
+/// Both of two variables, or nothing. With only one, going on to the next source would act as someone else.
+std::optional<std::pair<std::string, std::string>> variable_pair(const char* first, const char* second) {
+    const auto one = environment(first);
+    const auto other = environment(second);
+    if (one.has_value() != other.has_value()) {
+        fail("{} is set, but {} is not", one ? first : second, one ? second : first);
+    }
+    return one ? std::optional(std::pair(*one, *other)) : std::nullopt;
+}
+
 std::optional<AwsCredentials> from_variables() {
-    const auto key = environment("AWS_ACCESS_KEY_ID");
-    const auto secret = environment("AWS_SECRET_ACCESS_KEY");
-    if (!key || !secret) {
+    const auto key = variable_pair("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY");
+    if (!key) {
         return std::nullopt;
     }
-    return AwsCredentials{{*key, *secret}, environment("AWS_SESSION_TOKEN").value_or(""), {}};
+    return AwsCredentials{{key->first, key->second}, environment("AWS_SESSION_TOKEN").value_or(""), {}};
 }
 
 std::optional<AwsCredentials> from_container() {
@@ -110,34 +119,38 @@ AwsCredentials from_instance() {
     return credentials_in_json(ask_for_credentials(request, source), "/Token", source);
 }
 
+struct Role {
+    std::string arn;
+    std::optional<std::string> session;
+    std::string region;
+};
+
 /// Asks STS for a role. `form` names the action, and `caller` signs it unless it carries a web identity.
-AwsCredentials from_sts(std::string form, const std::string& role, const std::optional<std::string>& session,
-                        const std::optional<AwsCredentials>& caller) {
-    form += fmt::format("&Version=2011-06-15&RoleArn={}&RoleSessionName={}", url_encode(role),
-                        url_encode(session.value_or("osmdex")));
+AwsCredentials from_sts(std::string form, const Role& role, const std::optional<AwsCredentials>& caller) {
+    form += fmt::format("&Version=2011-06-15&RoleArn={}&RoleSessionName={}", url_encode(role.arn),
+                        url_encode(role.session.value_or("osmdex")));
     const auto endpoint = aws_setting({"AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL"}, "endpoint_url");
     HttpRequest request;
     request.method = "POST";
-    request.url = Url(endpoint.value_or("https://" + aws_host("sts"))).address + "/";
+    request.url = Url(endpoint.value_or("https://" + aws_host("sts", role.region))).address + "/";
     request.headers = {"Content-Type: application/x-www-form-urlencoded"};
     request.body = form;
     request.ca_cert = environment("AWS_CA_BUNDLE").value_or("");
     if (caller) {
-        AwsSigner(aws_region(), "sts", AwsCredentials{caller->key, caller->session_token, {}}).sign(request);
+        AwsSigner(role.region, "sts", AwsCredentials{caller->key, caller->session_token, {}}).sign(request);
     }
-    const std::string reply = ask_for_credentials(request, "STS, for the role " + role);
+    const std::string reply = ask_for_credentials(request, "STS, for the role " + role.arn);
     AwsCredentials credentials{{aws_element(reply, "AccessKeyId"), aws_element(reply, "SecretAccessKey")},
                                aws_element(reply, "SessionToken"),
                                parse_time(aws_element(reply, "Expiration"))};
     if (credentials.key.user.empty() || credentials.key.password.empty()) {
-        fail("the reply of STS for the role {} holds no credentials", role);
+        fail("the reply of STS for the role {} holds no credentials", role.arn);
     }
     return credentials;
 }
 
-AwsCredentials from_web_identity(const std::string& file, const std::string& role,
-                                 const std::optional<std::string>& session) {
-    return from_sts("Action=AssumeRoleWithWebIdentity&WebIdentityToken=" + url_encode(token_in(file)), role, session,
+AwsCredentials from_web_identity(const std::string& file, const Role& role) {
+    return from_sts("Action=AssumeRoleWithWebIdentity&WebIdentityToken=" + url_encode(token_in(file)), role,
                     std::nullopt);
 }
 
@@ -155,8 +168,13 @@ std::optional<AwsCredentials> own_credentials_of(const AwsProfile& profile) {
     if (source == "Ec2InstanceMetadata") {
         return from_instance();
     }
-    if (source) {
+    if (source == "EcsContainer" || source == "Environment") {
         return require_aws_credentials(source == "EcsContainer" ? from_container() : from_variables());
+    }
+    if (source) {
+        fail("the AWS profile \"{}\" has the credential_source \"{}\"; use Ec2InstanceMetadata, EcsContainer or "
+             "Environment",
+             profile.name, *source);
     }
     if (profile["sso_session"] || profile["sso_start_url"]) {
         fail("the AWS profile \"{0}\" uses SSO; use a profile with `credential_process = aws configure "
@@ -166,36 +184,39 @@ std::optional<AwsCredentials> own_credentials_of(const AwsProfile& profile) {
     return std::nullopt;
 }
 
-std::optional<AwsCredentials> from_profile(const AwsProfile& profile, int depth = 0) {
+std::optional<AwsCredentials> from_profile(const AwsProfile& profile, const std::string& region, int depth = 0) {
     constexpr int longest_chain = 8;
+    if (profile.name != "default" && !profile.exists()) {
+        fail("there is no AWS profile \"{}\"; check AWS_PROFILE or source_profile, and AWS_CONFIG_FILE", profile.name);
+    }
     const auto role = profile["role_arn"];
     if (!role) {
         return own_credentials_of(profile);
     }
     if (const auto file = profile["web_identity_token_file"]) {
-        return from_web_identity(*file, *role, profile["role_session_name"]);
+        return from_web_identity(*file, {*role, profile["role_session_name"], region});
     }
     if (depth == longest_chain) {
         fail("the AWS profile \"{}\" is in a circle of source_profile settings", profile.name);
     }
     const AwsProfile source{profile["source_profile"].value_or(profile.name)};
-    const auto caller = source.name == profile.name ? own_credentials_of(profile) : from_profile(source, depth + 1);
+    const auto caller =
+        source.name == profile.name ? own_credentials_of(profile) : from_profile(source, region, depth + 1);
     const auto external_id = profile["external_id"];
-    return from_sts("Action=AssumeRole" + (external_id ? "&ExternalId=" + url_encode(*external_id) : ""), *role,
-                    profile["role_session_name"], require_aws_credentials(caller));
+    return from_sts("Action=AssumeRole" + (external_id ? "&ExternalId=" + url_encode(*external_id) : ""),
+                    {*role, profile["role_session_name"], region}, require_aws_credentials(caller));
 }
 
 } // namespace
 
-std::optional<AwsCredentials> find_aws_credentials() {
+std::optional<AwsCredentials> find_aws_credentials(const std::string& region) {
     if (auto credentials = from_variables()) {
         return credentials;
     }
-    if (const auto file = environment("AWS_WEB_IDENTITY_TOKEN_FILE"), role = environment("AWS_ROLE_ARN");
-        file && role) {
-        return from_web_identity(*file, *role, environment("AWS_ROLE_SESSION_NAME"));
+    if (const auto identity = variable_pair("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN")) {
+        return from_web_identity(identity->first, {identity->second, environment("AWS_ROLE_SESSION_NAME"), region});
     }
-    const auto credentials = from_profile(AwsProfile::current());
+    const auto credentials = from_profile(AwsProfile::current(), region);
     return credentials ? credentials : from_container();
 }
 

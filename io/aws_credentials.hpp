@@ -13,8 +13,9 @@ struct AwsCredentials {
 
 /// From the first of these that is set up: keys in variables, a web identity in variables, the profile, and a
 /// container's endpoint. EC2's metadata service is asked only if the profile names it, since elsewhere its address may
-/// be anyone's. Throws Outage if a source that is set up does not answer.
-std::optional<AwsCredentials> find_aws_credentials();
+/// be anyone's. Throws Outage if a source that is set up does not answer, and Error if one is half set up.
+/// A role is taken on in `region`.
+std::optional<AwsCredentials> find_aws_credentials(const std::string& region);
 
 /// Throws if there are none.
 AwsCredentials require_aws_credentials(std::optional<AwsCredentials> credentials);

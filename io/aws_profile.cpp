@@ -9,6 +9,7 @@
 namespace osmdex {
 namespace {
 
+/// An empty `name` stands for any setting.
 std::optional<std::string> ini_value(const Path& file, const std::string& section, const std::string& name) {
     struct Search {
         const std::string& section;
@@ -21,7 +22,7 @@ std::optional<std::string> ini_value(const Path& file, const std::string& sectio
     ini_allow_multiline = false;
     const auto take = [](void* context, const char* in_section, const char* key, const char* value) {
         auto& wanted = *static_cast<Search*>(context);
-        if (wanted.section == trim(in_section) && wanted.name == key) {
+        if (wanted.section == trim(in_section) && (wanted.name.empty() || wanted.name == key)) {
             wanted.value = value;
         }
         return 1;
@@ -34,6 +35,10 @@ std::optional<std::string> ini_value(const Path& file, const std::string& sectio
 
 AwsProfile AwsProfile::current() {
     return {environment("AWS_PROFILE").value_or("default")};
+}
+
+bool AwsProfile::exists() const {
+    return (*this)[""].has_value();
 }
 
 std::optional<std::string> AwsProfile::operator[](const std::string& setting) const {
@@ -58,8 +63,7 @@ std::string aws_region() {
     return aws_setting({"AWS_REGION", "AWS_DEFAULT_REGION"}, "region").value_or("us-east-1");
 }
 
-std::string aws_host(const std::string& service) {
-    const std::string region = aws_region();
+std::string aws_host(const std::string& service, const std::string& region) {
     return fmt::format("{}.{}.amazonaws.com{}", service, region, region.starts_with("cn-") ? ".cn" : "");
 }
 

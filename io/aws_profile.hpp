@@ -12,6 +12,7 @@ struct AwsProfile {
     /// The one that AWS_PROFILE names, or the default.
     static AwsProfile current();
 
+    bool exists() const;
     std::optional<std::string> operator[](const std::string& setting) const;
 };
 
@@ -20,7 +21,7 @@ std::optional<std::string> aws_setting(std::initializer_list<const char*> variab
 
 std::string aws_region();
 
-/// The host of a service in that region, as `sts.eu-west-1.amazonaws.com`.
-std::string aws_host(const std::string& service);
+/// The host of a service, as `sts.eu-west-1.amazonaws.com`.
+std::string aws_host(const std::string& service, const std::string& region);
 
 } // namespace osmdex

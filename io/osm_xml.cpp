@@ -92,7 +92,8 @@ private:
         m_object.type = type;
         m_object.id = number<Id>("id", attribute(attributes, "id"));
         m_object.location = type == Type::node ? location(attributes) : Location{};
-        // Every diff has <modify>. Only around a negative id does it say more than the version number does.
+        // In a change file, a negative id under <modify> means an object that an earlier file created, and not a new
+        // one.
         m_object.is_modified = m_in_modify && m_object.id < 0;
         bool deleted = m_in_delete;
         for (; *attributes != nullptr; attributes += 2) {

@@ -20,7 +20,7 @@ std::string bucket_url(const std::string& bucket) {
     if (const auto endpoint = aws_setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, "endpoint_url")) {
         return Url(*endpoint).address + "/" + bucket;
     }
-    const std::string host = aws_host("s3");
+    const std::string host = aws_host("s3", aws_region());
     // Amazon's certificate does not cover a bucket whose name has dots.
     return bucket.find('.') == std::string::npos ? fmt::format("https://{}.{}", bucket, host)
                                                  : fmt::format("https://{}/{}", host, bucket);
@@ -46,7 +46,7 @@ RemoteFolder::RemoteFolder(const std::string& location, Duration timeout) : m_ti
             m_base += "/" + url_encode(step);
         }
     }
-    if (auto credentials = find_aws_credentials()) {
+    if (auto credentials = find_aws_credentials(aws_region())) {
         m_signer.emplace(aws_region(), "s3", std::move(credentials));
     }
 }

@@ -19,16 +19,27 @@ auto rank_of(const Object& object) {
                       object.state == State::deleted, object.is_modified, object.timestamp);
 }
 
+/// Throws if `copy` is an edit from an editor that `winner`, which ranks higher, would undo.
+void refuse_lost_edit(const Object& copy, const Object& winner) {
+    // Two visible copies of a new object are compared part by part, as they are completed from each other.
+    if (!copy.is_modified || has_same_content(copy, winner) || (copy.id < 0 && winner.visible())) {
+        return;
+    }
+    if (copy.version != winner.version) {
+        fail("{} was edited from version {}, but another file has version {}; update the data in the editor, and save "
+             "it again",
+             to_string(copy.object_id()), copy.version, winner.version);
+    }
+    fail("{} is changed in two different ways by files from an editor; merge the layers there",
+         to_string(copy.object_id()));
+}
+
 /// Overpass may give an object's tags, its members and its position in separate copies, some without metadata.
 void complete_from(const Object& copy, Object& object) {
     if (!object.visible() || copy.state == State::deleted || (copy.version != object.version && copy.version != 0)) {
         return;
     }
     if (object.is_modified && object.id > 0) {
-        if (copy.is_modified && !has_same_content(copy, object)) {
-            fail("{} is changed in two different ways by files from an editor; merge the layers there",
-                 to_string(object.object_id()));
-        }
         return; // what it lacks was removed on purpose
     }
     const auto fill = [&](auto& own, const auto& other, bool own_missing, bool other_missing, bool equal) {
@@ -48,12 +59,6 @@ void complete_from(const Object& copy, Object& object) {
     fill_list(object.tags, copy.tags);
     fill_list(object.nodes, copy.nodes);
     fill_list(object.members, copy.members);
-}
-
-/// In a history, nearly every version above 1 follows an earlier one. Extracts of different dates that were merged
-/// also repeat some objects, but most of theirs begin with a later version.
-bool looks_like_history(uint64_t superseded, uint64_t without_past) {
-    return superseded > 4 * without_past;
 }
 
 bool is_strictly_sorted(std::span<const Object> objects) {
@@ -84,13 +89,7 @@ struct SortedInput::Packer {
     void describe_blocks() {
         for (std::span<const Object> rest = buffer.objects; const Block& block : blocks) {
             Entry entry{block.first, block.last, 0, 0, static_cast<uint32_t>(block.bytes.size()), block.versions};
-            for_each_object(rest.first(block.versions), [&](Versions versions) {
-                // A copy without a version number, as Overpass adds, says nothing of the past.
-                const Versions numbered = versions.subspan(versions.size() > 1 && versions[0].version == 0 ? 1 : 0);
-                entry.superseded += numbered.size() - 1;
-                entry.without_past += numbered[0].version > 1 ? 1 : 0;
-                entry.has_repeats = entry.has_repeats || versions.size() > 1;
-            });
+            for_each_object(rest.first(block.versions), [&](Versions versions) { entry.past.add(versions); });
             entries.push_back(entry);
             rest = rest.subspan(block.versions);
         }
@@ -112,6 +111,7 @@ struct SortedInput::Packer {
                 kept.push_back(*object);
             } else {
                 duplicates += follows_real ? 1 : 0;
+                refuse_lost_edit(kept.back(), *object);
                 complete_from(std::exchange(kept.back(), *object), kept.back());
             }
         }
@@ -136,6 +136,9 @@ SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progres
         }
     }
     m_keep_history = !m_history_file.empty();
+    if (m_keep_history && !m_plain_file.empty()) {
+        log::info("{} holds only one moment, so the past in {} is not used", m_plain_file, m_history_file);
+    }
     m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
     for (const Type type : all_types) {
         m_entries[type] = merge(type, std::move(m_entries[type]), progress);
@@ -145,11 +148,14 @@ SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progres
     }
 }
 
-void SortedInput::require_one_timeline() const {
+void SortedInput::require_past_edits() const {
     if (is_in_future(m_newest_edit.time)) {
         fail("{}: {} is dated {}, which is in the future; correct the file, or this machine's clock", m_newest_file,
              to_string(m_newest_edit.object), format_time(m_newest_edit.time));
     }
+}
+
+void SortedInput::require_unmixed() const {
     if (!m_history_file.empty() && !m_plain_file.empty()) {
         fail("{} holds a history, but {} only one moment, so their past together is unknown; give history files "
              "alone, or cut them to their latest state with `osmium time-filter`",
@@ -163,25 +169,37 @@ void SortedInput::add_file(const InputFile& input, Progress& progress) {
     progress.begin("reading", input.file.size(), Progress::Unit::bytes);
     const auto reader = OsmReader::open(input);
     Entries entries = read_file(*reader, progress);
-    uint64_t superseded = 0;
-    uint64_t without_past = 0;
+    PastCounts<uint64_t> past;
     for (const Type type : all_types) {
         entries[type] = merge(type, std::move(entries[type]), progress);
-        for (const Entry& entry : entries[type]) {
-            superseded += entry.superseded;
-            without_past += entry.without_past;
-        }
+        std::ranges::for_each(entries[type], [&](const Entry& entry) { past.add(entry.past); });
     }
-    const bool is_history =
-        reader->header.content == FileHeader::Content::history || looks_like_history(superseded, without_past);
+    const bool has_history = is_history(input.name, reader->header, past);
     for (const Type type : all_types) {
-        if (!is_history) {
+        if (!has_history) {
             drop_superseded(type, entries[type]);
         }
         append(m_entries[type], entries[type]);
     }
     add_header(reader->header, input.name);
-    (is_history ? m_history_file : m_plain_file) = input.name;
+    if (has_history || past.objects > 0) {
+        (has_history ? m_history_file : m_plain_file) = input.name;
+    }
+}
+
+bool SortedInput::is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past) {
+    if (header.content != FileHeader::Content::history) {
+        if (!past.looks_like_history()) {
+            return false;
+        }
+        log::info("{} has earlier versions of its objects, and is read as a history", name);
+    }
+    if (past.lacks_early_history()) {
+        log::info("{} lacks the early versions of {} objects, so its history is whole only from {}", name,
+                  past.without_past, format_time(past.last_beginning));
+        m_whole_from = std::max<Time>({m_whole_from, past.last_beginning, 1});
+    }
+    return true;
 }
 
 SortedInput::Entries SortedInput::read_file(OsmReader& reader, Progress& progress) {
@@ -218,7 +236,7 @@ void SortedInput::add_header(FileHeader header, const std::string& name) {
         log::warning("{}: the time in its header is not between 1970 and now, and is not used", name);
         header.timestamp.reset();
     }
-    if (m_history_file.empty() && m_plain_file.empty()) {
+    if (!std::exchange(m_has_header, true)) {
         m_header = header;
         return;
     }
@@ -234,7 +252,7 @@ void SortedInput::add_header(FileHeader header, const std::string& name) {
 void SortedInput::drop_superseded(Type type, std::vector<Entry>& entries) {
     Packer packer;
     for (const Entry& entry : std::exchange(entries, {})) {
-        if (!entry.has_repeats) {
+        if (entry.versions == entry.past.objects) {
             entries.push_back(entry);
             continue;
         }

@@ -3,6 +3,7 @@
 #include "base/progress.hpp"
 #include "base/scratch.hpp"
 #include "io/osm_reader.hpp"
+#include "io/past_counts.hpp"
 #include "osm/block.hpp"
 #include "osm/dataset.hpp"
 
@@ -29,9 +30,14 @@ public:
     /// The time of the newest edit; 0 if there are no timestamps.
     Time newest_edit() const { return m_newest_edit.time; }
 
-    /// Throws if the data's place in time is not what it seems: if an edit is dated in the future, or if some files
-    /// hold a history and others do not. Only the latest state of such data is right.
-    void require_one_timeline() const;
+    /// Of a history, the time from which it is whole; 0 for all time.
+    Time whole_from() const { return m_plain_file.empty() ? m_whole_from : std::max<Time>(newest_edit(), 1); }
+
+    /// Throws if an edit is dated in the future.
+    void require_past_edits() const;
+
+    /// Throws if some files hold a history and others do not, so that the history could not be kept.
+    void require_unmixed() const;
 
 private:
     struct Entry {
@@ -41,9 +47,7 @@ private:
         uint64_t order; ///< in the input
         uint32_t size;
         uint32_t versions;
-        uint32_t superseded = 0;   ///< versions that another one follows
-        uint32_t without_past = 0; ///< objects whose versions begin after version 1
-        bool has_repeats = false;  ///< some object is there more than once
+        PastCounts<uint16_t> past = {}; ///< small, as the planet has ten million blocks
     };
 
     struct DatedObject {
@@ -60,9 +64,11 @@ private:
 
     /// Reads all versions into blocks, which may overlap.
     Entries read_file(OsmReader& reader, Progress& progress);
+    /// Decides by the file's mark or its content, and says so where that is news.
+    bool is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past);
     void add_header(FileHeader header, const std::string& name);
     void drop_superseded(Type type, std::vector<Entry>& entries);
-    /// Both return blocks that are sorted and apart.
+    /// Both return blocks in the order of ids, with no id in two of them.
     std::vector<Entry> merge(Type type, std::vector<Entry> entries, Progress& progress);
     std::vector<Entry> merge_once(Type type, std::vector<Entry> entries, Progress& progress);
     /// Moves the packer's blocks to scratch space, and lists them in `entries`.
@@ -72,9 +78,11 @@ private:
     Scratch m_bytes;
     Entries m_entries;
     FileHeader m_header;
+    bool m_has_header = false;
     std::string m_history_file; ///< the name of one, if any was read
     std::string m_plain_file;   ///< likewise
     bool m_keep_history = true;
+    Time m_whole_from = 0;
     DatedObject m_newest_edit;
     std::string m_newest_file;
     uint64_t m_duplicates = 0;

@@ -167,4 +167,9 @@ bool has_same_tags(const Object& one, const Object& other);
 /// The same state, place, tags and members, whatever the metadata.
 bool has_same_content(const Object& one, const Object& other);
 
+/// Whether a store got the version from an editor's file or one written by hand, so that OSM itself never had it.
+inline bool is_local_edit(const Object& version) {
+    return version.commit > 0 && version.timestamp == 0 && version.changeset == 0;
+}
+
 } // namespace osmdex

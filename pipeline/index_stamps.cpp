@@ -3,8 +3,6 @@
 namespace osmdex {
 namespace {
 
-constexpr auto stamp_record = "index_stamp";
-
 std::optional<Commit> kept_commit(const Transaction& transaction, uint32_t number) {
     auto commit = Commit::read_from(transaction, number);
     return commit && commit->number == number ? commit : std::nullopt;
@@ -12,28 +10,27 @@ std::optional<Commit> kept_commit(const Transaction& transaction, uint32_t numbe
 
 } // namespace
 
-void record_stamp(Transaction& transaction, uint32_t commit) {
-    write_record(transaction, stamp_record, commit);
+std::string IndexLag::describe(const std::string& index) const {
+    return is_restored
+               ? fmt::format("the index \"{}\" has gone back to commit {}, as if restored from a backup", index, stamp)
+               : fmt::format("the index \"{}\" is only sure to hold commit {}", index, stamp);
 }
 
-std::optional<uint32_t> recorded_stamp(const Transaction& transaction) {
-    const Json recorded = read_record(transaction, stamp_record);
-    return recorded.is_null() ? std::nullopt : std::optional(recorded.get<uint32_t>());
-}
-
-std::string describe_restore(const std::string& index, uint32_t commit) {
-    return fmt::format("the index \"{}\" has gone back to commit {}, as if restored from a backup", index, commit);
-}
-
-std::optional<uint32_t> restored_commit(const Snapshot& before, const LiveLoad& load) {
+std::optional<IndexLag> find_index_lag(const Snapshot& before, const LiveLoad& load) {
+    const auto cursors = read_cursors(before);
+    const uint32_t cursor = cursors.at(index_cursor);
     const auto stamps = load.stamps();
-    if (const auto recorded = recorded_stamp(before)) {
-        const uint32_t oldest = std::ranges::min(stamps).value_or(0);
-        return oldest < *recorded ? std::optional(oldest) : std::nullopt;
+    const auto newest = std::ranges::max(stamps);
+    // Release 0.1 recorded no stamp. It stamped only one index of a load, and none until the load's first update.
+    const bool is_recorded = cursors.contains(stamp_cursor);
+    const bool one_stands_for_all =
+        std::ranges::count_if(stamps, [](auto stamp) { return stamp.has_value(); }) == 1 && newest < cursor;
+    const uint32_t stamp =
+        !is_recorded || one_stands_for_all ? newest.value_or(cursor) : std::ranges::min(stamps).value_or(0);
+    if (stamp >= cursor) {
+        return std::nullopt;
     }
-    // Release 0.1 recorded nothing, and stamped one index of a load from its first update on.
-    const auto stamp = std::ranges::max(stamps);
-    return stamp && *stamp < read_cursors(before).at("index") ? stamp : std::nullopt;
+    return IndexLag{stamp, !is_recorded || stamp < cursors.at(stamp_cursor)};
 }
 
 std::optional<uint32_t> commit_to_resend_after(const Transaction& transaction, uint32_t stamp) {

@@ -3,21 +3,29 @@
 #include "indexer/live_load.hpp"
 #include "store/store.hpp"
 
-/// Each index is stamped with the commit that it holds, and the store records the last stamp that all of them took.
-/// If either side is restored from a backup, the two disagree.
+/// After each batch of commits is sent, the indices are stamped with its last commit, and then the store records that
+/// stamp. If either side is restored from a backup, the two disagree.
 namespace osmdex {
 
-void record_stamp(Transaction& transaction, uint32_t commit);
-std::optional<uint32_t> recorded_stamp(const Transaction& transaction);
+inline constexpr auto index_cursor = "index";
 
-/// The commit that the indices have gone back to, if one of them was restored. `before` must have been taken before
-/// `load` last looked at the indices.
-std::optional<uint32_t> restored_commit(const Snapshot& before, const LiveLoad& load);
+/// The recorded stamp is a cursor too, so the store keeps all that may have to be sent again after a crash.
+inline constexpr auto stamp_cursor = "index-stamp";
 
-std::string describe_restore(const std::string& index, uint32_t commit);
+/// Indices whose stamp is behind the store's cursor.
+struct IndexLag {
+    uint32_t stamp = 0;
+    /// They once had a later stamp. Otherwise the last run may just have ended between sending and stamping.
+    bool is_restored = false;
 
-/// The commit after which all must be sent again to indices that were restored to `stamp`. Nothing if the store has
-/// pruned the commits since.
+    std::string describe(const std::string& index) const;
+};
+
+/// `before` must have been taken before `load` last looked at the indices.
+std::optional<IndexLag> find_index_lag(const Snapshot& before, const LiveLoad& load);
+
+/// The commit after which all must be sent again to indices that have this stamp. Nothing if the store has pruned the
+/// commits since.
 std::optional<uint32_t> commit_to_resend_after(const Transaction& transaction, uint32_t stamp);
 
 } // namespace osmdex

@@ -11,7 +11,6 @@
 namespace osmdex {
 namespace {
 
-constexpr auto cursor_name = "index";
 constexpr auto resend_record = "index_resent_through";
 const std::string failed_prefix = "failed/";
 
@@ -80,8 +79,8 @@ void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResul
     write_keys(transaction, loaded.fields, loaded.key_counts);
     erase_records(transaction, failed_prefix);
     const uint32_t commit = StoreState::read(transaction).commit;
-    write_cursor(transaction, cursor_name, commit);
-    record_stamp(transaction, commit);
+    write_cursor(transaction, index_cursor, commit);
+    write_cursor(transaction, stamp_cursor, commit);
 }
 
 std::map<std::string, Json> read_failed_documents(const Transaction& transaction) {
@@ -95,7 +94,7 @@ IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const BulkOptio
     m_documents = read_document_options(snapshot);
     m_fields = read_fields(snapshot);
     m_unsure_through = snapshot.state().commit;
-    m_fields_unsure = read_cursors(snapshot).at(cursor_name) < m_unsure_through;
+    m_fields_unsure = read_cursors(snapshot).at(index_cursor) < m_unsure_through;
 }
 
 void IndexSync::check_indices() {
@@ -104,37 +103,37 @@ void IndexSync::check_indices() {
     const std::string& name = m_load.names().name();
     // While commits are sent again, the cursor is behind what the store has sent before.
     const Json resent_through = read_record(snapshot, resend_record);
-    const uint32_t reached =
-        std::max(read_cursors(snapshot).at(cursor_name), resent_through.is_null() ? 0 : resent_through.get<uint32_t>());
+    const uint32_t reached = std::max(read_cursors(snapshot).at(index_cursor),
+                                      resent_through.is_null() ? 0 : resent_through.get<uint32_t>());
     const uint32_t newest = std::ranges::max(m_load.stamps()).value_or(0);
     if (newest > reached) {
         fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
              "or a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
              name, newest, m_store.path().string(), reached);
     }
-    if (const auto restored = restored_commit(snapshot, m_load)) {
+    if (const auto lag = find_index_lag(snapshot, m_load)) {
         m_store.write([&](Transaction& transaction) {
-            const auto after = commit_to_resend_after(transaction, *restored);
+            const auto after = commit_to_resend_after(transaction, lag->stamp);
             if (!after) {
                 fail("{}, and the store has pruned the commits since; to rebuild the index, run `osmdex import --store "
                      "{} --replace`",
-                     describe_restore(name, *restored), m_store.path().string());
+                     lag->describe(name), m_store.path().string());
             }
-            write_cursor(transaction, cursor_name, *after);
-            record_stamp(transaction, *after);
+            write_cursor(transaction, index_cursor, *after);
+            write_cursor(transaction, stamp_cursor, *after);
             write_record(transaction, resend_record, reached);
         });
-        log::warning("{}; all that has changed since is sent again", describe_restore(name, *restored));
+        log::warning("{}; all that has changed since is sent again", lag->describe(name));
         m_unsure_through = snapshot.state().commit;
         m_fields_unsure = true;
     }
-    m_load.restore_write_aliases();
+    m_load.restore_aliases();
     m_load.remove_replaced();
 }
 
 bool IndexSync::send_next() {
     const Snapshot snapshot(m_store);
-    const uint32_t cursor = read_cursors(snapshot).at(cursor_name);
+    const uint32_t cursor = read_cursors(snapshot).at(index_cursor);
     if (m_retry_failed) {
         send(snapshot, {cursor, cursor, failed_objects(snapshot)}, false);
         m_retry_failed = false;
@@ -147,14 +146,13 @@ bool IndexSync::send_next() {
         send(snapshot, *span, all_unsure);
     }
     const uint32_t reached = span ? span->last : cursor;
-    if (reached < snapshot.state().commit) {
-        return true;
+    const bool is_current = reached == snapshot.state().commit;
+    m_load.stamp(reached, is_current ? snapshot.state().data_time : Commit::read_from(snapshot, reached).value().time);
+    if (const auto cursors = read_cursors(snapshot);
+        !cursors.contains(stamp_cursor) || cursors.at(stamp_cursor) != reached) {
+        m_store.write([&](Transaction& transaction) { write_cursor(transaction, stamp_cursor, reached); });
     }
-    m_load.stamp(reached, snapshot.state().data_time);
-    if (recorded_stamp(snapshot) != reached) {
-        m_store.write([&](Transaction& transaction) { record_stamp(transaction, reached); });
-    }
-    return false;
+    return !is_current;
 }
 
 void IndexSync::catch_up() {
@@ -255,7 +253,7 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
         for (const auto& [object, reason] : rejections) {
             write_record(transaction, failed_prefix + object, reason);
         }
-        write_cursor(transaction, cursor_name, span.last);
+        write_cursor(transaction, index_cursor, span.last);
     });
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/settings.hpp"
 
 #include "geometry/geojson.hpp"
+#include "geometry/geojson_reader.hpp"
 #include "store/retention.hpp"
 
 namespace osmdex {
@@ -27,7 +28,7 @@ void write_document_options(Transaction& transaction, const DocumentOptions& opt
 
 std::optional<Region> read_region(const Transaction& transaction) {
     const Json stored = read_record(transaction, "region");
-    return stored.is_null() ? std::nullopt : std::optional(Region::from_geojson(stored, "the store's region"));
+    return stored.is_null() ? std::nullopt : std::optional(Region(read_geojson_place(stored).shape));
 }
 
 void write_region(Transaction& transaction, const std::optional<Region>& region) {

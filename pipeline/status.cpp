@@ -1,6 +1,8 @@
 #include "pipeline/status.hpp"
 
+#include "pipeline/index_stamps.hpp"
 #include "pipeline/index_sync.hpp"
+#include "replication/updater.hpp"
 
 namespace osmdex {
 
@@ -22,6 +24,9 @@ Json store_status(const Store& store) {
                    {"keepHistorySeconds", number_or_null(state.keep_history)},
                    {"cursors", Json::object()},
                    {"failedDocuments", read_failed_documents(snapshot)}};
+    if (is_in_future(state.data_time)) {
+        status["error"] = describe_future_store(store);
+    }
     for (const Type type : all_types) {
         status["objects"][std::string(name_of(type))] = state.objects.at(static_cast<size_t>(type));
         status["versions"][std::string(name_of(type))] = snapshot.version_count(type);
@@ -29,6 +34,7 @@ Json store_status(const Store& store) {
     for (const auto& [name, commit] : read_cursors(snapshot)) {
         status["cursors"][name] = {{"commit", commit}, {"behind", state.commit - commit}};
     }
+    status["cursors"].erase(stamp_cursor);
     return status;
 }
 

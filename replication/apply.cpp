@@ -20,7 +20,7 @@ bool is_news_without_new_version(const Object& change, Versions stored, const Di
         }
     } else if (change.state == last.state) {
         return false;
-    } else if (last.timestamp == 0 && change.timestamp != 0 && change.visible()) {
+    } else if (is_local_edit(last) && change.timestamp != 0 && change.visible()) {
         return false; // it is the very version that was deleted in an editor
     }
     if (diff.state) {
@@ -59,11 +59,29 @@ std::optional<Object> next_version(Object change, Versions stored, const Diff& d
     return change;
 }
 
+/// An editor loads live data, so it may have edited a version that the feed brings only later. That version then goes
+/// into the history, and the local edit on top of it again. Returns whether this was such a version.
+bool add_beneath_local_edit(Object change, StoreEditor& store) {
+    const Versions stored = store.versions(change.object_id());
+    const auto has_it_already = [&](const Object& version) {
+        return version.version >= change.version && !is_local_edit(version);
+    };
+    if (stored.empty() || !is_local_edit(stored.back()) || change.timestamp == 0 || !change.visible() ||
+        change.version > stored.back().version || std::ranges::any_of(stored, has_it_already)) {
+        return false;
+    }
+    ObjectBuffer held;
+    Object& local = held.add(stored.back());
+    change.time = local.time = std::max(change.timestamp, local.time);
+    store.add(change);
+    store.add(local);
+    return true;
+}
+
 /// A feed's order is known, but a loose file may be an old one. Versions alone cannot always tell: an extract
 /// has no trace of what was deleted before it, and Geofabrik's deletes and returns carry no new version.
 bool is_stale(const Diff& diff, StoreEditor& store) {
-    const std::string record = "applied/" + diff.fingerprint;
-    const Json applied = store.records.contains(record) ? store.records[record] : read_record(store.base(), record);
+    const Json applied = store.record("applied/" + diff.fingerprint);
     if (applied.is_number() && (!diff.state || diff.state->time <= applied.get<Time>())) {
         return true;
     }
@@ -122,6 +140,8 @@ ChangeCounts apply_diff(Diff diff, const ApplyOptions& options, StoreEditor& sto
         if (options.region && !taken.contains(change.object_id())) {
             store.note_outside(change.changeset);
             ++counts.outside;
+        } else if (add_beneath_local_edit(change, store)) {
+            ++counts.applied;
         } else if (const auto version = next_version(change, store.versions(change.object_id()), diff, diff_time)) {
             repeats_a_version |= version->time != version->timestamp;
             store.add(*version);

@@ -15,8 +15,15 @@ bool is_editor(const std::string& generator) {
 }
 
 /// A file may also change or delete what an earlier one created. Then its negative id means the stored object.
-bool is_creation(const Object& change) {
-    return change.id < 0 && change.visible() && !change.is_modified && change.version <= 1;
+bool is_creation(const Object& change, const Diff& diff) {
+    // osmium puts whatever has no version under <modify>.
+    const bool says_modify = change.is_modified && diff.generator.find("osmium") == std::string::npos;
+    return change.id < 0 && change.visible() && !says_modify && change.version <= 1;
+}
+
+/// The record of the ids that earlier files' new objects got in place of this one.
+std::string renumbering_record(ObjectId object) {
+    return "renumbered/" + to_string(object);
 }
 
 Id new_id_of(ObjectId object, const NewIds& new_ids) {
@@ -38,28 +45,40 @@ Object with_new_members(Object object, const NewIds& new_ids, ObjectBuffer& buff
     return object;
 }
 
-/// An editor's later save repeats the new objects of an earlier one. Such an object is the same, and keeps its id.
-NewIds choose_new_ids(const Diff& diff, StoreEditor& store) {
+/// An editor's later save repeats the new objects of an earlier one. Such an object is the same, and gets the id that
+/// it got then. `fresh` lists those that get an id which no object had.
+NewIds choose_new_ids(const Diff& diff, StoreEditor& store, std::vector<ObjectId>& fresh) {
     PerType<Id> lowest{};
     for (const Object& change : diff.objects()) {
         lowest[change.type] = std::min(lowest[change.type], change.id);
     }
     NewIds new_ids;
     const auto renumber_if_taken = [&](const Object& change) {
-        const Versions stored = store.versions(change.object_id());
         ObjectBuffer scratch;
-        if (stored.empty() || has_same_content(stored.back(), with_new_members(change, new_ids, scratch))) {
+        const Object wanted = with_new_members(change, new_ids, scratch);
+        const auto is_it = [&](Id id) {
+            const Versions stored = store.versions({change.type, id});
+            return !stored.empty() && has_same_content(stored.back(), wanted);
+        };
+        if (store.versions(change.object_id()).empty() || is_it(change.id)) {
             return;
+        }
+        for (const Id earlier : store.record(renumbering_record(change.object_id()))) {
+            if (is_it(earlier)) {
+                new_ids[change.object_id()] = earlier;
+                return;
+            }
         }
         Id& id = lowest[change.type];
         while (!store.versions({change.type, --id}).empty()) {
         }
         new_ids[change.object_id()] = id;
+        fresh.push_back(change.object_id());
     };
     // A new id for one relation makes those that hold it differ too, and they may have come before it.
     for (size_t known = SIZE_MAX; std::exchange(known, new_ids.size()) != new_ids.size();) {
         for (const Object& change : diff.objects()) {
-            if (is_creation(change) && !new_ids.contains(change.object_id())) {
+            if (is_creation(change, diff) && !new_ids.contains(change.object_id())) {
                 renumber_if_taken(change);
             }
         }
@@ -114,13 +133,21 @@ void prepare_editor_changes(Diff& diff, StoreEditor& store) {
 }
 
 void renumber_new_objects(Diff& diff, StoreEditor& store) {
-    const NewIds new_ids = choose_new_ids(diff, store);
+    std::vector<ObjectId> fresh;
+    const NewIds new_ids = choose_new_ids(diff, store, fresh);
     if (new_ids.empty()) {
         return;
     }
-    const auto& [first, its_id] = *new_ids.begin();
-    log::info("{}: the ids of {} new objects are taken by earlier ones, so they get others: {} becomes {}", diff.name,
-              new_ids.size(), to_string(first), to_string({first.type, its_id}));
+    for (const ObjectId object : fresh) {
+        Json earlier = store.record(renumbering_record(object));
+        earlier.push_back(new_ids.at(object));
+        store.records[renumbering_record(object)] = earlier;
+    }
+    if (!fresh.empty()) {
+        log::warning("{}: the store has other objects under the ids of {} new ones, which are added beside them: {} as "
+                     "{}; to change an object that an earlier file created, put it under <modify>",
+                     diff.name, fresh.size(), to_string(fresh[0]), to_string({fresh[0].type, new_ids.at(fresh[0])}));
+    }
     for (Object& change : diff.buffer.objects) {
         change = with_new_members(change, new_ids, diff.buffer);
         change.id = new_id_of(change.object_id(), new_ids);

@@ -109,7 +109,9 @@ FeedState Feed::newest() {
     if (!found) {
         fail<Outage>("{} has no {}; a feed is the folder that holds one", name(), m_state_name);
     }
-    require_past_state(*found, name() + "/" + m_state_name);
+    if (m_content == Content::objects) {
+        require_past_state(*found, name() + "/" + m_state_name);
+    }
     return *found;
 }
 
@@ -120,7 +122,11 @@ std::optional<FeedState> Feed::state(int64_t sequence) {
         const auto text = fetch_text(path);
         found = text ? m_parse(*text) : std::nullopt;
         if (found && found->sequence == sequence) {
-            return require_past_state(*found, name() + "/" + path);
+            if (is_in_future(found->time)) {
+                log::warning("{}/{} is dated in the future, and is not used", name(), path);
+                found.reset();
+            }
+            return;
         }
         found.reset();
         // The states of the changeset feed only guide a search, and a damaged one may stay so for good.

@@ -56,12 +56,15 @@ bool shares_numbering(Feed& feed, const StoreState& state) {
 
 Updater::Updater(const Store& store, ApplyOptions options, Progress& progress, std::function<void()> committed)
     : m_store(store), m_options(std::move(options)), m_progress(progress), m_committed(std::move(committed)) {
-    if (const Time time = Snapshot(store).state().data_time; is_in_future(time)) {
-        fail("the store in {0} is dated {1}, which is in the future; correct this machine's clock or, if a wrongly "
-             "dated edit "
-             "has moved the store's time, run `osmdex import FILE --store {0} --replace`",
-             store.path().string(), format_time(time));
+    if (is_in_future(Snapshot(store).state().data_time)) {
+        throw Error(describe_future_store(store));
     }
+}
+
+std::string describe_future_store(const Store& store) {
+    return fmt::format("the store in {0} is dated {1}, which is in the future; correct this machine's clock or, if a "
+                       "wrongly dated edit has moved the store's time, run `osmdex import FILE --store {0} --replace`",
+                       store.path().string(), format_time(Snapshot(store).state().data_time));
 }
 
 void Updater::apply_files(const std::vector<std::string>& sources) {

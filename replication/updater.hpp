@@ -36,4 +36,7 @@ private:
     ChangeCounts m_counts;
 };
 
+/// What is wrong with a store whose time is in the future, and what to do about it.
+std::string describe_future_store(const Store& store);
+
 } // namespace osmdex

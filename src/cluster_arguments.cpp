@@ -36,6 +36,12 @@ void ClusterArguments::declare_bulk(Options& options) {
                    "Compress bulk requests [auto: unless the server is on this machine]");
 }
 
+std::vector<std::string> ClusterArguments::option_names(std::vector<std::string> more) {
+    more.insert(more.end(), {"--url", "--index", "--ca-cert", "--user", "--password-file", "--api-key-file",
+                             "--aws-region", "--aws-service", "--bulk-size", "--connections", "--gzip"});
+    return more;
+}
+
 void ClusterArguments::default_to(const std::optional<IndexBinding>& remembered) {
     if (!remembered) {
         return;
@@ -79,6 +85,9 @@ ClusterOptions ClusterArguments::cluster_options() const {
     if (std::ranges::count(std::array{!m_user.empty(), !options.api_key.empty(), !options.aws_region.empty()}, true) >
         1) {
         fail<UsageError>("give only one of --user, an API key and --aws-region");
+    }
+    if (options.aws_region.empty() && options.aws_service != ClusterOptions().aws_service) {
+        fail<UsageError>("--aws-service needs --aws-region");
     }
     if (options.timeout.count() == 0) {
         fail<UsageError>("--timeout must be above zero");

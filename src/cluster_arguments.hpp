@@ -13,6 +13,9 @@ struct ClusterArguments {
     /// For the commands that write documents.
     void declare_bulk(Options& options);
 
+    /// The options that only a run with a cluster can honour, and `more`.
+    static std::vector<std::string> option_names(std::vector<std::string> more = {});
+
     /// Takes what was not given from what a store remembers.
     void default_to(const std::optional<IndexBinding>& remembered);
 

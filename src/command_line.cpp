@@ -67,6 +67,16 @@ void apply_environment(CLI::App& command) {
     }
 }
 
+/// Where the quote that opens at `start` is closed. A backslash escapes the character after it.
+std::optional<size_t> end_of_quote(std::string_view text, size_t start) {
+    for (size_t at = start + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+        if (text[at] == text[start]) {
+            return at;
+        }
+    }
+    return std::nullopt;
+}
+
 /// A comment begins with a `#` that follows a space and is not between quotes. CLI11 would take any `#` for one, as
 /// in `colour="#ff0000"`.
 std::string_view without_comment(std::string_view line) {
@@ -74,9 +84,11 @@ std::string_view without_comment(std::string_view line) {
         if (line[at] == '#' && (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t')) {
             return trim(line.substr(0, at));
         }
-        const bool opens_quote = line[at] == '"' || line[at] == '\'';
-        const size_t quote_end = opens_quote ? line.find(line[at], at + 1) : std::string_view::npos;
-        at = quote_end != std::string_view::npos ? quote_end : at;
+        // An apostrophe inside a word, as in Sally's, opens no quote.
+        const bool starts_word = at == 0 || std::string_view(" \t=~(,").find(line[at - 1]) != std::string_view::npos;
+        if (starts_word && (line[at] == '"' || line[at] == '\'')) {
+            at = end_of_quote(line, at).value_or(at);
+        }
     }
     return line;
 }
@@ -86,7 +98,8 @@ std::string_view without_comment(std::string_view line) {
 std::string with_quoted_value(std::string_view line) {
     const size_t equals = line.find('=');
     const std::string_view value = equals != std::string_view::npos ? trim(line.substr(equals + 1)) : "";
-    const bool has_quotes_of_its_own = value.starts_with('"') && value.find('"', 1) + 1 < value.size();
+    const bool has_quotes_of_its_own =
+        value.starts_with('"') && end_of_quote(value, 0).value_or(value.size()) + 1 < value.size();
     return has_quotes_of_its_own ? fmt::format("{}='{}'", line.substr(0, equals), value) : std::string(line);
 }
 
@@ -226,7 +239,7 @@ Command* parse_command_line(int argc, const char* const* argv, const std::vector
     if (!common.config.empty()) {
         apply_config(common.config, program, chosen);
     }
-    log::to_standard_error(common.level);
+    log::show_from(common.level);
     limit_threads(common.threads);
     return &command;
 }

@@ -19,9 +19,9 @@ ExportFormat format_for(const Path& output) {
                                                              {".geojsonl", ExportFormat::geojsonl},
                                                              {".geojsons", ExportFormat::geojsonseq},
                                                              {".geojsonseq", ExportFormat::geojsonseq}};
-    static const std::set<std::string> foreign{".bz2", ".csv",  ".fgb", ".gpkg", ".gpx",     ".gz",  ".html",
-                                               ".kml", ".o5m",  ".opl", ".osm",  ".parquet", ".pbf", ".shp",
-                                               ".tsv", ".xlsx", ".xml", ".xz",   ".zip",     ".zst"};
+    static const std::set<std::string> foreign{
+        ".bz2", ".csv",      ".fgb", ".gpkg",    ".gpx", ".gz",  ".html", ".kml",  ".o5m", ".opl", ".osc", ".osh",
+        ".osm", ".topojson", ".wkt", ".parquet", ".pbf", ".shp", ".tsv",  ".xlsx", ".xml", ".xz",  ".zip", ".zst"};
     const std::string ending = lower_case(output.extension().string());
     if (foreign.contains(ending)) {
         fail<UsageError>("export does not write {} files; name the output .ndjson for bulk actions, or .geojson",

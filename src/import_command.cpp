@@ -54,7 +54,7 @@ public:
 
 private:
     void refuse_index_options() const {
-        refuse_typed({"--shards", "--replicas", "--resume", "--url", "--index"},
+        refuse_typed(ClusterArguments::option_names({"--shards", "--replicas", "--resume"}),
                      "is for an index, and cannot go with --no-index");
     }
 
@@ -70,6 +70,17 @@ private:
             m_store.keep_history = StoreState::none;
         }
         return documents;
+    }
+
+    /// Makes the new load take the place of the one that the store has kept current, unless another name was given.
+    void take_over_index(const std::optional<IndexBinding>& old) {
+        m_cluster.default_to(old);
+        if (old) {
+            m_load.previous_load = old->load;
+        }
+        if (old && (m_no_index == true || m_cluster.index != old->name)) {
+            log::warning("the index \"{}\" stays as it is, and no longer follows the store", old->name);
+        }
     }
 
     /// Takes what was not given from the store that is replaced, if there is one.
@@ -95,17 +106,13 @@ private:
         if (!m_load.force) {
             m_store.refuse_shorter_retention(old->state.keep_history);
         }
-        if (m_no_index == true && old->index) {
-            log::warning("the index \"{0}\" no longer follows the store; `osmdex import --store {1} --index {0} "
-                         "--replace` rebuilds it",
-                         old->index->name, m_store.folder);
-        }
+
         // Else --replace would fall on the default index, which may be another's.
         if (!m_no_index && !old->index && !typed.contains("--url") && !typed.contains("--index")) {
             m_no_index = true;
             refuse_index_options();
         }
-        m_cluster.default_to(old->index);
+        take_over_index(old->index);
         return old;
     }
 
@@ -117,6 +124,7 @@ private:
         if (!m_store.folder.empty()) {
             store.emplace(m_store.folder, m_load.replace);
             old = take_over_settings();
+            m_load.commit = 0;
         }
         const DocumentOptions documents = document_options(old ? old->documents : DocumentOptions{});
         if (old && !m_store.keep_history) {
@@ -134,8 +142,14 @@ private:
         }
 
         const SortedInput data(inputs, progress);
+        if (documents.history) {
+            data.require_unmixed();
+        }
         const StoreState state = store ? store->fill(data, m_store.keep_history, progress) : StoreState{};
         if (old) {
+            if (!m_load.force) {
+                old->refuse_much_smaller(state);
+            }
             store->write(
                 [&](Transaction& transaction) { old->hand_over(transaction, /*keeps_region=*/!m_store.region); });
         }
@@ -175,7 +189,7 @@ private:
         }
         const DocumentOptions documents = document_options(read_document_options(snapshot));
         m_load.commit = snapshot.state().commit;
-        m_cluster.default_to(IndexBinding::read(snapshot));
+        take_over_index(IndexBinding::read(snapshot));
         Cluster cluster(m_cluster.cluster_options());
         ProgressDisplay progress;
         IndexLoad load(cluster, m_cluster.names(), m_load);

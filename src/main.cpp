@@ -7,7 +7,7 @@ int main(int argc, char** argv) {
     constexpr int exit_failure = 1;
     constexpr int exit_bad_usage = 2;
     try {
-        log::to_standard_error(log::Level::info);
+
         std::vector<CommandEntry> commands;
         for (const auto make : {import_command, export_command, update_command, changeset_command, status_command,
                                 query_command, stats_command}) {

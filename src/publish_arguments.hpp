@@ -10,6 +10,8 @@ class PublishArguments {
 public:
     void declare(Options& options, const std::string& queue_help);
 
+    bool asks_api() const { return m_options.osm_api != "none"; }
+
     /// Empty if there is no queue.
     std::string queue() const;
 

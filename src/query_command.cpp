@@ -95,7 +95,11 @@ public:
         if (m_count || m_explain) {
             refuse_typed({"--format"}, "is for hits, which --count and --explain do not print");
         }
-        m_question.wants_shapes = !m_count && (m_format == HitFormat::geojson || m_format == HitFormat::html);
+        if (!m_count) {
+            const bool prints_shapes = m_format == HitFormat::geojson || m_format == HitFormat::html;
+            m_question.fields_read =
+                prints_shapes ? std::vector{"tags", "shape"} : std::vector{"tags", "centroid", "lengthKm", "areaKm2"};
+        }
         const DeferredBrokenPipe deferred;
         Cluster cluster(m_cluster.reading_options());
         Query query(cluster, m_cluster.names(), m_question);

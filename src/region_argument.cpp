@@ -59,13 +59,20 @@ std::map<std::string, Region> read_boundaries(const std::string& argument) {
         names = names_of(features, {"/id", "/properties/id", "/properties/@id", "/properties/name"});
     }
     std::map<std::string, Region> boundaries;
+    std::vector<std::string> not_areas;
     for (size_t i = 0; i < names.size(); ++i) {
         const std::string feature = fmt::format("{}, {}", source, names[i]);
         const auto [boundary, is_new] = boundaries.emplace(names[i], Region::from_geojson(features[i], feature));
         if (!is_new) {
             fail("{}: two boundaries are called \"{}\"; give each feature its own `id`", source, names[i]);
         }
-        boundary->second.require_area(feature);
+        if (!boundary->second.is_area()) {
+            not_areas.push_back(names[i]);
+        }
+    }
+    if (!not_areas.empty()) {
+        boundaries.at(not_areas[0])
+            .require_area(fmt::format("{}: each of {:.500}", source, fmt::to_string(fmt::join(not_areas, ", "))));
     }
     return boundaries;
 }

@@ -38,6 +38,19 @@ void ReplacedStore::require_published(const std::vector<std::string>& dropped_ou
     }
 }
 
+void ReplacedStore::refuse_much_smaller(const StoreState& fresh) const {
+    constexpr uint64_t largest_sample = 1000;
+    const bool keeps_all = state.keep_history == StoreState::none;
+    const auto size_of = [&](const StoreState& of) {
+        const auto& counts = keeps_all ? of.versions : of.objects;
+        return counts[0] + counts[1] + counts[2];
+    };
+    if (size_of(state) > largest_sample && 2 * size_of(fresh) < size_of(state)) {
+        fail("the new store has {} {}, under half of the {} that the one in {} has; add --force if that is meant",
+             size_of(fresh), keeps_all ? "versions" : "objects", size_of(state), folder.string());
+    }
+}
+
 void ReplacedStore::hand_over(Transaction& transaction, bool keeps_region) const {
     const Extent new_extent = Extent::read(transaction);
     if (keeps_region && region) {

@@ -12,6 +12,9 @@ struct ReplacedStore {
     /// Throws if an output has unpublished work, unless it is among those to drop.
     void require_published(const std::vector<std::string>& dropped_outputs) const;
 
+    /// Throws if the new store has under half as much, unless the old one is no more than a sample.
+    void refuse_much_smaller(const StoreState& fresh) const;
+
     /// Gives a new store the region, the outputs and, if its file names none, the feed. Throws if the region is
     /// kept although the new data lies elsewhere.
     void hand_over(Transaction& transaction, bool keeps_region) const;

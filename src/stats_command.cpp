@@ -213,13 +213,12 @@ private:
 
     std::shared_ptr<const History> open_source(Progress& progress) const {
         if (m_arguments.size() > 1) {
-            refuse_typed({"--store", "--url", "--index"}, "cannot go with files; name one source");
+            refuse_typed(ClusterArguments::option_names({"--store"}), "cannot go with files; name one source");
             return open_history({m_arguments.begin() + 1, m_arguments.end()}, &progress);
         }
-        if (typed.contains("--store")) {
-            refuse_typed({"--url", "--index"}, "cannot go with --store; name one source");
-        }
-        if (!m_store.folder.empty() && !typed.contains("--url") && !typed.contains("--index")) {
+        const bool names_cluster = typed.contains("--url") || typed.contains("--index");
+        if (!m_store.folder.empty() && (typed.contains("--store") || !names_cluster)) {
+            refuse_typed(ClusterArguments::option_names(), "cannot go with --store; name one source");
             return open_store_history(m_store.folder);
         }
         return std::make_shared<ClusterHistory>(m_cluster.reading_options(), m_cluster.names());

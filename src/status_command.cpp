@@ -84,7 +84,7 @@ public:
                 status["index"] =
                     index_status([&](Cluster& cluster) { check_load(snapshot, *binding, cluster, status); });
             } else {
-                refuse_typed({"--url", "--index"}, "is for an index, and the store has none");
+                refuse_typed(ClusterArguments::option_names(), "is for an index, and the store has none");
             }
         } else if (m_queue.empty() || typed.contains("--url") || typed.contains("--index")) {
             status["index"] = index_status([](Cluster&) {});
@@ -93,7 +93,7 @@ public:
             status["queue"] = queue_status();
         }
         write_file("-", m_json ? status.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : as_table(status));
-        for (const char* pointer : {"/index/error", "/queue/error"}) {
+        for (const char* pointer : {"/error", "/index/error", "/queue/error"}) {
             if (const Json& error = json_at(status, pointer); error.is_string()) {
                 throw Error(error.get<std::string>());
             }
@@ -114,10 +114,12 @@ private:
     void check_load(const Snapshot& snapshot, const IndexBinding& binding, Cluster& cluster, Json& status) const {
         LiveLoad load(cluster, m_cluster.names(), binding.load, binding.history);
         load.require_serving(m_store.folder);
-        if (const auto restored = restored_commit(snapshot, load)) {
-            status["cursors"]["index"] = {{"commit", *restored}, {"behind", snapshot.state().commit - *restored}};
-            fail("{}; `osmdex update` brings it up to date, or says how to rebuild it",
-                 describe_restore(binding.name, *restored));
+        if (const auto lag = find_index_lag(snapshot, load)) {
+            status["cursors"]["index"] = {{"commit", lag->stamp}, {"behind", snapshot.state().commit - lag->stamp}};
+            if (lag->is_restored) {
+                fail("{}; `osmdex update` brings it up to date, or says how to rebuild it",
+                     lag->describe(binding.name));
+            }
         }
     }
 

@@ -111,7 +111,7 @@ private:
             cluster.retry_for = patience(cluster.retry_for);
             outputs.push_back(std::make_unique<IndexSync>(store, cluster, m_cluster.bulk, m_retry_failed));
         } else {
-            refuse_typed({"--url", "--index", "--retry-failed"},
+            refuse_typed(ClusterArguments::option_names({"--retry-failed"}),
                          fmt::format("is for an index, and the store has none; `osmdex import --store {}` makes one",
                                      m_store.folder));
         }
@@ -127,7 +127,9 @@ private:
             outputs.push_back(publishing_output(store, std::move(publisher), m_follow ? Revisit::due : Revisit::all));
         }
         if (outputs.size() == others) {
-            refuse_typed({"--changeset-feed", "--uploads", "--osmcha-token-file"}, "needs --changesets or --osmcha");
+            refuse_typed(
+                {m_publish.asks_api() ? "--osm-api" : "", "--changeset-feed", "--uploads", "--osmcha-token-file"},
+                "needs --changesets or --osmcha");
         }
         if (!queue.empty()) {
             outputs.push_back(queue_output(store, queue, m_cluster.timeout()));
@@ -164,7 +166,7 @@ private:
         log::info("applied {} diffs: {} changes, {} known already{}{}; the store is at {}{}", counts.diffs,
                   counts.applied, counts.known,
                   counts.outside > 0 ? fmt::format(", {} outside the region", counts.outside) : "",
-                  counts.redated > 0 ? fmt::format(", {} dated anew", counts.redated) : "",
+                  counts.redated > 0 ? fmt::format(", {} with an impossible time corrected", counts.redated) : "",
                   state.sequence != StoreState::none ? fmt::format("sequence {}", state.sequence)
                                                      : fmt::format("commit {}", state.commit),
                   state.data_time > 0 ? ", " + format_time(state.data_time) : "");

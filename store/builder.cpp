@@ -158,7 +158,7 @@ private:
 } // namespace
 
 StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
-    data.require_one_timeline();
+    data.require_past_edits();
     const FileHeader& header = data.header();
     const bool is_history = header.content == FileHeader::Content::history;
     StoreState state;
@@ -166,8 +166,11 @@ StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_his
     state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_retention);
     if (!is_history) {
         state.covered_from = std::max<Time>({state.data_time, data.newest_edit(), 1});
-    } else if (state.keep_history != StoreState::none) {
-        state.covered_from = state.data_time - std::max(state.keep_history, longest_changeset);
+    } else {
+        const Time kept_from = state.keep_history == StoreState::none
+                                   ? 0
+                                   : state.data_time - std::max(state.keep_history, longest_changeset);
+        state.covered_from = std::max(kept_from, data.whole_from());
     }
     // A file's header is not the user's word, so it may name a web address and no folder or bucket.
     state.feed_url = is_http_url(header.feed_url) ? Url(header.feed_url).shown() : "";
@@ -194,6 +197,7 @@ StoreBuilder::~StoreBuilder() {
 }
 
 StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history, Progress& progress) {
+    data.require_unmixed();
     return Filler(m_database.emplace(m_file, Database::Mode::create), data, state_of_import(data, keep_history))
         .fill(progress);
 }

@@ -21,6 +21,11 @@ public:
     Extent extent;
     std::map<std::string, Json> records;
 
+    /// With the changes to `records` so far.
+    Json record(const std::string& name) const {
+        return records.contains(name) ? records.at(name) : read_record(m_base, name);
+    }
+
     /// Reads ahead, on all cores, the blocks that `objects` are in.
     void prefetch(std::span<const Object> objects);
 

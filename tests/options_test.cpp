@@ -44,6 +44,8 @@ TEST_F(OptionsHonoured, OneThatWouldHaveNoEffectIsRefused) {
         {{"query", "--url", url, "--count", "--format", "csv"}, "--format"},
         {{"status", "--store", store(), "--url", url}, "--url"},
         {{"changeset", "1", "--store", store(), "--osm-api", "none", "--uploads", "2"}, "--uploads"},
+        {{"stats", "count", map, "--user", "bob"}, "--user"},
+        {update_args({"--osm-api", url}), "--osm-api"},
         {update_args({"--listen", "9"}), "--follow"},
         {update_args({"--url", url}), "has none"},
         {update_args({"--changeset-feed", dir.path()}), "--changesets"},
@@ -57,9 +59,11 @@ TEST_F(OptionsHonoured, OneThatWouldHaveNoEffectIsRefused) {
 
 TEST_F(OptionsHonoured, AConfigFileKeepsItsValuesWhole) {
     for (const std::string line : {R"(filter = colour="#ff0000")", R"(filter = 'colour="#ff0000"' # red)",
-                                   R"(filter = "addr:street"="Main #1"  # one street)", R"(filter = "id:1")"}) {
-        const auto config =
-            dir.write("osmdex.conf", "# a comment\n[export] # another\nskip-untagged # a flag\n" + line + "\r\n");
+                                   R"(filter = "addr:street"="Main #1"  # one street)", R"(filter = "id:1")",
+                                   R"(filter = id:1 or a="b \" #c")"}) {
+        const auto config = dir.write(
+            "osmdex.conf",
+            "# a comment\nname = Sally's # the owner's\n[export] # another\nskip-untagged # a flag\n" + line + "\r\n");
         EXPECT_THAT(export_file(map, {"--config", config}), testing::ElementsAre(testing::Key("node/1"))) << line;
     }
 }

@@ -80,6 +80,14 @@ TEST_F(AwsCredentialSources, AContainersEndpoint) {
     EXPECT_EQ(bucket.requests().size(), 2U);
 }
 
+TEST_F(AwsCredentialSources, AMistakeDoesNotFallThroughToAnotherIdentity) {
+    for (const char* variable : {"AWS_PROFILE", "AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY_TOKEN_FILE"}) {
+        EXPECT_TRUE(failed(read_bucket({{variable, "mistyped"}}), 1, {variable}));
+    }
+    EXPECT_TRUE(failed(read_bucket({}, "credential_source = Ec2"), 1, {"credential_source", "Ec2InstanceMetadata"}));
+    EXPECT_TRUE(bucket.requests().empty());
+}
+
 TEST_F(AwsCredentialSources, AWebIdentity) {
     const auto with_token = [&](const std::string& token) {
         return read_bucket({{"AWS_WEB_IDENTITY_TOKEN_FILE", scratch().write("token", token)},

@@ -77,6 +77,15 @@ TEST_F(ChangesetKeeping, ACopyOfAFileStillKnowsWhatItKnew) {
     EXPECT_TRUE(same_files(restored, out()));
 }
 
+TEST_F(ChangesetKeeping, MoreEditsDoNotMakeUpForALostDeletion) {
+    add_diff("n4 v2 c10 dD");
+    ASSERT_TRUE(succeeded(publish()));
+    make_store(feed().extract("n1 v1 c1 x1 y1\nn2 v1 c1 x2 y1", 1), {"--replace"});
+    add_diff("n1 v2 c10 x1.5 y1\nn2 v2 c10 x2.5 y1");
+    EXPECT_THAT(publish().err, HasSubstr("kept 2 files"));
+    EXPECT_THAT(outline(10), testing::Contains("delete node/4 v1>v2"));
+}
+
 TEST_F(ChangesetKeeping, AFileKnowsOfEditsThatLeftNoElement) {
     StoreFixture behind;
     behind.make_store(feed().extract("n1 v1 c1 x1 y1"));

@@ -59,6 +59,13 @@ TEST_F(StatsAnswers, AnAreasEdgesAreStraightHoweverLong) {
     }
     EXPECT_TRUE(failed(stats(nodes, {"count", "--area", polygon_of(box_ring(170, 0, -170, 10)).dump()}), 1,
                        {"antimeridian", "write -170 as 190", "counter-clockwise"}));
+    EXPECT_TRUE(failed(stats(nodes, {"count", "--area", polygon_of(box_ring(-170, 0, 170, 10)).dump()}), 0,
+                       {"write -170 as 190"}));
+    const Json with_sliver{
+        {"type", "MultiPolygon"},
+        {"coordinates",
+         std::vector<std::vector<Path>>{{box_ring(0, 0, 10, 10)}, {{{20, 5}, {21, 5}, {21, 5.00000001}, {20, 5}}}}}};
+    EXPECT_EQ(count_in(nodes, with_sliver), "1");
 }
 
 TEST_F(StatsAnswers, TheDensityOfAWideAreaIsThatOfItsStraightEdges) {
@@ -74,6 +81,7 @@ TEST_F(StatsAnswers, APolygonThatOnlyTouchesAnAreaIsNotInIt) {
     map.add_way(box_ring(2, 1, 3, 2), "name=corner,landuse=grass");
     map.add_way({{1.5, 0.5}, {2, 0.5}, {2, 0}, {3, 0}, {3, 0.8}, {1.5, 0.8}, {1.5, 0.5}}, "name=part,landuse=grass");
     map.add_relation({{{0, -1}, {1, 0}, {2, 0}}}, "name=cut,type=boundary");
+    map.add_relation({{{1, 0}, {1, 1}, {2, 1}}}, "name=border,type=boundary");
     map.add_way({{1, 1}, {2, 1}}, "name=road,highway=path");
     const std::string district = polygon_of(box_ring(1, 0, 2, 1)).dump();
     const std::string names = "name=district,1 name=part,1 name=road,1 remainder,0";
@@ -128,10 +136,27 @@ TEST_F(StatsAnswers, PlainExtractsHaveNoPast) {
     const auto history = dir.write("past.osh.opl", renamed_cafe);
     EXPECT_TRUE(
         failed(stats(plain, {"count", "--time", "2013", history}), 1, {"past.osh.opl", "map.opl", "one moment"}));
-    EXPECT_TRUE(succeeded(run_osmdex({"export", history, dir.path("map.opl")})));
+    EXPECT_EQ(values(plain, {"count", history}), "3");
+    EXPECT_TRUE(failed(run_osmdex({"import", history, dir.path("map.opl"), "--store", store(), "--no-index"}), 1,
+                       {"past.osh.opl", "map.opl", "one moment"}));
     // Two extracts of different dates, merged into one file.
     EXPECT_TRUE(failed(stats(renamed_cafe + plain, {"count", "--time", "2013"}), 1, {"before this data's history"}));
     EXPECT_EQ(values(renamed_cafe + plain, {"count", "--filter", "name=New"}), "1");
+}
+
+TEST_F(StatsAnswers, AHistoryThatWasCutToSomeYearsHasNoEarlierOnes) {
+    std::string whole;
+    for (int id = 1; id <= 200; ++id) {
+        whole += fmt::format("n{0} v1 t2010-01-01T00:00:00Z Ta=1 x1 y1\nn{0} v2 t2014-01-01T00:00:00Z Ta=2 x1 y1\n"
+                             "n{0} v3 t2017-01-01T00:00:00Z Ta=3 x1 y1\n",
+                             id);
+    }
+    const auto cut = dir.path("cut.osh.pbf");
+    run_tool({"osmium", "time-filter", write_osm(dir.path("whole.osh.pbf"), whole), "2016-01-01T00:00:00Z",
+              "2018-01-01T00:00:00Z", "-o", cut});
+    EXPECT_TRUE(failed(run_osmdex({"stats", "count", cut, "--time", "2012"}), 1, {"history begins, at 2014"}));
+    EXPECT_EQ(values_in(run_osmdex({"stats", "count", cut, "--time", "2016", "--filter", "a=2", "--format", "csv"})),
+              "200");
 }
 
 TEST_F(StatsAnswers, WhatHasNoUserIsTheRemainder) {
@@ -142,6 +167,7 @@ TEST_F(StatsAnswers, WhatHasNoUserIsTheRemainder) {
 
 TEST_F(StatsAnswers, ARangeSaysWhereItEnds) {
     EXPECT_TRUE(failed(stats(renamed_cafe, {"count", "--time", "2012/2014-06-01/P1Y"}), 0, {"ends at 2014-01-01"}));
+    EXPECT_TRUE(failed(stats(renamed_cafe, {"count", "--time", "2012//P2Y"}), 0, {"ends at 2014-01-01"}));
     EXPECT_THAT(stats(renamed_cafe, {"count", "--time", "2012/2014/P1Y"}).err, testing::Not(HasSubstr("warning")));
 }
 

@@ -42,6 +42,9 @@ TEST_F(ServerQueryIndices, TheUsersOwnAliasAnswersAsOsmdexsDoes) {
     call_cluster("PUT", "/" + index_of("node") + "/_alias/" + alias("cafes"),
                  {{"filter", term_query("tags.name", "Cafe")}});
     EXPECT_EQ(through("cafes", {"--count", "--filter", "type:node"}), "1\n");
+    EXPECT_TRUE(failed(
+        run_osmdex({"query", "--url", cluster_url(), "--index", alias("cafes"), "--count", "--filter", "type:way"}), 1,
+        {"no index of ways"}));
 }
 
 TEST_F(ServerQueryIndices, WhatTheMappingLeavesOutIsNotTakenForAbsent) {
@@ -55,6 +58,12 @@ TEST_F(ServerQueryIndices, WhatTheMappingLeavesOutIsNotTakenForAbsent) {
     EXPECT_TRUE(failed(query({"--name", "cafe"}), 1, {"names", "does not index"}));
     EXPECT_EQ(answer({"--bbox", "0,0,2,2", "--count"}), "3\n");
     EXPECT_THAT(answer({"--filter", "highway=path", "--format", "csv"}), testing::HasSubstr("way,1"));
+}
+
+TEST_F(ServerQueryIndices, OnlyTheFieldsThatAQueryUsesAreNeeded) {
+    load(R"({"mappings":{"_source":{"excludes":["lengthKm"]},"properties":{"lengthKm":null}}})");
+    EXPECT_TRUE(failed(query({"--filter", "type:way", "--format", "csv"}), 1, {"lengthKm", "_source"}));
+    EXPECT_EQ(answer({"--filter", "geometry:line", "--count"}), "1\n");
 }
 
 TEST_F(ServerQueryIndices, AnAreaMaySpanNearlyTheWholeMap) {

@@ -83,6 +83,7 @@ TEST_F(EditorFiles, EachFileHasNewObjectsOfItsOwn) {
     ASSERT_TRUE(succeeded(apply(new_path("Second", 8))));
     // A later save of the first session repeats its new objects.
     ASSERT_TRUE(succeeded(apply(new_path("First", 7) + "<modify>" + cafe_xml("New") + "</modify>")));
+    ASSERT_TRUE(succeeded(apply(new_path("Second", 8) + "<modify>" + cafe_xml("Newer") + "</modify>")));
     EXPECT_EQ(status()["objects"], Json({{"node", 6}, {"way", 2}, {"relation", 4}}));
     EXPECT_EQ(rows("name=First").at(0)["geometry"]["coordinates"], Json::parse("[[7,5],[7,6]]"));
     EXPECT_EQ(rows("name=Second").at(0)["geometry"]["coordinates"], Json::parse("[[8,5],[8,6]]"));
@@ -93,6 +94,27 @@ TEST_F(EditorFiles, EachFileHasNewObjectsOfItsOwn) {
     EXPECT_THAT(route_longitudes, UnorderedElementsAre(7, 8));
     ASSERT_TRUE(succeeded(apply(R"(<modify><node id="-1" lat="4" lon="7"/></modify>)")));
     EXPECT_EQ(rows("name=First").at(0)["geometry"]["coordinates"], Json::parse("[[7,4],[7,6]]"));
+}
+
+TEST_F(EditorFiles, AFileThatOsmiumWroteHasNewObjectsOfItsOwnToo) {
+    for (const std::string name : {"A", "B"}) {
+        ASSERT_TRUE(succeeded(apply_files({write_osm(dir.path("new.osc"), "n-1 x3 y3 Tname=" + name)})));
+    }
+    EXPECT_THAT(names(), UnorderedElementsAre("A", "B", "Old", "Bench"));
+}
+
+TEST_F(EditorFiles, OthersChangesetsShowNoLocalEditAndLoseNoVersion) {
+    ASSERT_TRUE(
+        succeeded(apply("<modify>" + cafe_xml("Mine") +
+                        R"(<node id="4" version="2" lat="2" lon="2"><tag k="name" v="Ahead"/></node></modify>)")));
+    feed().publish("n3 v3 c9 Tname=Theirs x1 y1\nn4 v2 c9 Tname=Seat x2 y2");
+    ASSERT_TRUE(succeeded(update()));
+    EXPECT_THAT(names(), ElementsAre("Theirs", "Ahead"));
+    const Json elements =
+        Json::parse(run_tool({OSMDEX_BINARY, "changeset", "9", "--store", store(), "--osm-api", "none"}))["elements"];
+    EXPECT_EQ(elements.at(0)["old"]["tags"]["name"], "Old");
+    EXPECT_EQ(elements.at(1)["old"]["tags"]["name"], "Bench");
+    EXPECT_EQ(elements.at(1)["tags"]["name"], "Seat");
 }
 
 TEST_F(EditorFiles, AJosmSaveWinsOverItsBaseInEitherOrder) {
@@ -112,6 +134,10 @@ TEST_F(EditorFiles, AJosmSaveWinsOverItsBaseInEitherOrder) {
     }
     EXPECT_TRUE(failed(run_osmdex({"export", edited, save("other.osm", cafe_xml("Other", R"(action="modify")"))}), 1,
                        {"node/3", "two different ways"}));
+    EXPECT_TRUE(failed(run_osmdex({"export", edited, save("gone.osm", cafe_xml("Old", R"(action="delete")"))}), 1,
+                       {"node/3", "two different ways"}));
+    EXPECT_TRUE(
+        failed(run_osmdex({"export", edited, dir.write("newer.opl", "n3 v3 x1 y1")}), 1, {"node/3", "version 3"}));
 }
 
 class ImpossibleTimes : public EditorFiles {
@@ -134,7 +160,7 @@ TEST_F(ImpossibleTimes, InAFeedSuchAnEditGetsItsDiffsTime) {
     feed().publish("n3 v4 Tname=Next x1 y1");
     const Outcome outcome = update();
     ASSERT_TRUE(succeeded(outcome));
-    EXPECT_THAT(outcome.err, testing::HasSubstr("2 dated anew"));
+    EXPECT_THAT(outcome.err, testing::HasSubstr("2 with an impossible time"));
     EXPECT_EQ(status()["timestamp"], day(3));
     EXPECT_EQ(status()["historyFrom"], day(0));
     EXPECT_EQ(rows("name=Next").at(0)["properties"]["@lastEdit"], day(2.99));

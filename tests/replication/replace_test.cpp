@@ -69,6 +69,18 @@ TEST_F(ServerReplace, TheUsersAliasesMoveWithTheirFilters) {
     EXPECT_EQ(indices().size(), 3U);
 }
 
+TEST_F(ServerReplace, AnotherStoresIndexIsNamedAndOneThatWasSetAsideIsKept) {
+    start_from(cafe_bench_and_point);
+    EXPECT_TRUE(failed(import_opl(cafe_bench_and_point, {"--store", dir().path("mistyped"), "--replace"}), 0,
+                       {"its updates will stop"}));
+    call_cluster("DELETE", "/" + alias() + "-*/_alias/*");
+    for (const std::string& index : indices()) {
+        send_request(cluster_url(), {"DELETE", "/" + index + "/_alias/" + index + "-write"});
+    }
+    ASSERT_TRUE(succeeded(import_opl(cafe_bench_and_point)));
+    EXPECT_EQ(indices().size(), 6U);
+}
+
 class StoreReplacement : public ChangesetTest {
 protected:
     Outcome replace(const Args& options = {}, const std::string& opl = "n1 v2 c10 x1.5 y1") {
@@ -113,6 +125,13 @@ TEST_F(StoreReplacement, TheFeedIsKeptForAFileThatNamesNone) {
     make_store(scratch().write("plain.opl", dated("n1 v1 x1 y1", day(0.5))), {"--replace"});
     ASSERT_TRUE(succeeded(run_osmdex({"update", "--store", store()})));
     EXPECT_EQ(status()["sequence"], 1);
+}
+
+TEST_F(StoreReplacement, AMuchSmallerStoreNeedsForce) {
+    ASSERT_TRUE(succeeded(replace({"--no-index"}, numbered_nodes(2000))));
+    EXPECT_TRUE(failed(replace({"--no-index"}), 1, {"under half", "--force"}));
+    EXPECT_EQ(status()["objects"]["node"], 2000);
+    EXPECT_TRUE(succeeded(replace({"--no-index", "--force"})));
 }
 
 TEST_F(StoreReplacement, ARegionIsNotKeptForAnotherPlace) {

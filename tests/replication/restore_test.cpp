@@ -56,6 +56,19 @@ TEST_F(ServerRestore, ARestoredIndexIsSentWhatItLacks) {
     }
 }
 
+TEST_F(ServerRestore, SoIsOneWhoseLastUpdateEndedBeforeItsStamp) {
+    start_from("n1 v1 x1 y1");
+    back_up("node");
+    feed().publish("n1 v2 x2 y2");
+    const MockServer dying{
+        [](const Request& request) { return request.method == "PUT" ? error_reply(503) : pass_on(request); }};
+    ASSERT_EQ(update({"--url", dying.url(), "--retry-for", "0"}).status, 1);
+    restore("node");
+    EXPECT_EQ(status()["cursors"]["index"]["behind"], 1);
+    ASSERT_TRUE(succeeded(update()));
+    EXPECT_TRUE(index_equals("n1 x2 y2"));
+}
+
 TEST_F(ServerRestore, OneFromBeforeTheRetentionIsRefusedUntilItIsRebuilt) {
     start_from("n1 v1 x1 y1");
     back_up("node");

@@ -8,6 +8,8 @@
 #include "pipeline/index_stamps.hpp"
 #include "pipeline/known_keys.hpp"
 
+#include <future>
+
 namespace osmdex {
 namespace {
 
@@ -87,9 +89,8 @@ std::map<std::string, Json> read_failed_documents(const Transaction& transaction
     return read_records(transaction, failed_prefix);
 }
 
-IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const BulkOptions& bulk, bool retry_failed)
-    : m_store(store), m_cluster(std::move(cluster)), m_bulk(bulk), m_load(bound_load(store, m_cluster)),
-      m_retry_failed(retry_failed) {
+IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const Options& options)
+    : m_store(store), m_cluster(std::move(cluster)), m_options(options), m_load(bound_load(store, m_cluster)) {
     const Snapshot snapshot(store);
     m_documents = read_document_options(snapshot);
     m_fields = read_fields(snapshot);
@@ -134,9 +135,9 @@ void IndexSync::check_indices() {
 bool IndexSync::send_next() {
     const Snapshot snapshot(m_store);
     const uint32_t cursor = read_cursors(snapshot).at(index_cursor);
-    if (m_retry_failed) {
+    if (m_options.retry_failed) {
         send(snapshot, {cursor, cursor, failed_objects(snapshot)}, false);
-        m_retry_failed = false;
+        m_options.retry_failed = false;
         return true;
     }
     const auto span = CommitSpan::following(snapshot, cursor);
@@ -147,10 +148,18 @@ bool IndexSync::send_next() {
     }
     const uint32_t reached = span ? span->last : cursor;
     const bool is_current = reached == snapshot.state().commit;
+    // Side by side, as each makes a short run wait for the server.
+    std::future<void> refreshed;
+    if (is_current && m_options.refresh && std::exchange(m_needs_refresh, false)) {
+        refreshed = std::async(std::launch::async, [&] { m_load.refresh(); });
+    }
     m_load.stamp(reached, is_current ? snapshot.state().data_time : Commit::read_from(snapshot, reached).value().time);
     if (const auto cursors = read_cursors(snapshot);
         !cursors.contains(stamp_cursor) || cursors.at(stamp_cursor) != reached) {
         m_store.write([&](Transaction& transaction) { write_cursor(transaction, stamp_cursor, reached); });
+    }
+    if (refreshed.valid()) {
+        refreshed.get();
     }
     return !is_current;
 }
@@ -231,7 +240,7 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
         log::warning("{} was rejected, and is kept for --retry-failed: {}", object, rejection.reason);
         rejections[object] = rejection.reason;
     };
-    BulkLoader loader(m_cluster, m_bulk,
+    BulkLoader loader(m_cluster, m_options.bulk,
                       {rejected, [&](const Rejection& refusal) { log_outline(m_load.names(), refusal); }});
     const auto write = [&](Job& job) {
         loader.add("", job.actions.view());
@@ -239,8 +248,9 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
     };
     scan_objects<Job>(cache, affected, work, write, m_documents, m_fields);
     loader.flush();
+    m_needs_refresh = m_counts.indexed + m_counts.deleted > 0 || m_documents.history;
     if (m_documents.history) {
-        update_history(snapshot, span, all_unsure, m_cluster, m_load, m_bulk);
+        update_history(snapshot, span, all_unsure, m_cluster, m_load, m_options.bulk);
     }
 
     m_counts.rejected += rejections.size();
@@ -258,9 +268,7 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
 }
 
 void IndexSync::finish() {
-    if (m_counts.indexed + m_counts.deleted > 0 || m_documents.history) {
-        m_load.refresh();
-    }
+
     log::info("index: sent {} documents and {} deletions", m_counts.indexed.load(), m_counts.deleted.load());
     if (m_counts.rejected > 0) {
         fail("the server rejected {} of the documents; `osmdex status` lists them, and --retry-failed sends them again",

@@ -24,7 +24,13 @@ public:
         std::atomic<uint64_t> rejected = 0;
     };
 
-    IndexSync(const Store& store, ClusterOptions cluster, const BulkOptions& bulk, bool retry_failed);
+    struct Options {
+        BulkOptions bulk;
+        bool retry_failed = false;
+        bool refresh = false; ///< makes what is sent searchable at once, and not within the server's own interval
+    };
+
+    IndexSync(const Store& store, ClusterOptions cluster, const Options& options);
 
     std::string name() const override { return "index"; }
     void catch_up() override;
@@ -45,11 +51,11 @@ private:
 
     const Store& m_store;
     Cluster m_cluster;
-    BulkOptions m_bulk;
+    Options m_options;
     DocumentOptions m_documents;
     TagFields m_fields;
     LiveLoad m_load;
-    bool m_retry_failed;
+    bool m_needs_refresh = false;
     bool m_fields_unsure = false;
     /// An attempt that did not finish may have sent any state up to this commit.
     uint32_t m_unsure_through = 0;

@@ -109,7 +109,8 @@ private:
             }
             ClusterOptions cluster = m_cluster.cluster_options();
             cluster.retry_for = patience(cluster.retry_for);
-            outputs.push_back(std::make_unique<IndexSync>(store, cluster, m_cluster.bulk, m_retry_failed));
+            outputs.push_back(std::make_unique<IndexSync>(
+                store, cluster, IndexSync::Options{m_cluster.bulk, m_retry_failed, !m_follow}));
         } else {
             refuse_typed(ClusterArguments::option_names({"--retry-failed"}),
                          fmt::format("is for an index, and the store has none; `osmdex import --store {}` makes one",

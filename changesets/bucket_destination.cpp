@@ -1,10 +1,11 @@
 #include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/gzip.hpp"
 #include "base/work_queue.hpp"
 #include "changesets/destination.hpp"
 #include "changesets/knowledge.hpp"
-#include "io/backoff.hpp"
-#include "io/gzip.hpp"
-#include "io/remote_folder.hpp"
+#include "net/backoff.hpp"
+#include "net/remote_folder.hpp"
 
 namespace osmdex {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/log.hpp"
 #include "base/stop.hpp"
 #include "changesets/info_source.hpp"
-#include "io/osm_reader.hpp"
+#include "input/osm_reader.hpp"
 #include "replication/feed.hpp"
 #include "store/retention.hpp"
 

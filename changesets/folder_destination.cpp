@@ -1,7 +1,7 @@
 #include "base/error.hpp"
+#include "base/output_file.hpp"
 #include "changesets/destination.hpp"
 #include "changesets/knowledge.hpp"
-#include "io/output_file.hpp"
 
 #include <array>
 #include <atomic>

@@ -2,8 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
-#include "io/input_file.hpp"
-#include "io/xml_parser.hpp"
+#include "input/input_file.hpp"
+#include "input/xml_parser.hpp"
 
 namespace osmdex {
 namespace {

@@ -4,8 +4,8 @@
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "changesets/destination.hpp"
-#include "io/input_file.hpp"
-#include "io/xml_parser.hpp"
+#include "input/input_file.hpp"
+#include "input/xml_parser.hpp"
 
 namespace osmdex {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/error.hpp"
 #include "changesets/info_source.hpp"
-#include "io/backoff.hpp"
-#include "io/http.hpp"
+#include "net/backoff.hpp"
+#include "net/http.hpp"
 
 namespace osmdex {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/log.hpp"
 #include "base/work_queue.hpp"
 #include "changesets/publisher.hpp"
-#include "io/backoff.hpp"
+#include "net/backoff.hpp"
 
 namespace osmdex {
 namespace {

@@ -4,7 +4,7 @@
 #include "changesets/formats.hpp"
 #include "changesets/info_source.hpp"
 #include "changesets/waiting.hpp"
-#include "io/remote_folder.hpp"
+#include "net/remote_folder.hpp"
 
 namespace osmdex {
 

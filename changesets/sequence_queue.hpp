@@ -1,7 +1,7 @@
 #pragma once
 
 #include "changesets/waiting.hpp"
-#include "io/redis.hpp"
+#include "net/redis.hpp"
 
 #include <span>
 

@@ -1,11 +1,11 @@
 # osmdex_module(NAME [USES folder...] [LINKS library...])
 #
-# Makes a library of the sources in the folder NAME. It may include only from the folders under USES, which must
-# have been declared before, so the dependencies run one way.
+# Makes a library of the sources in and below the folder NAME. It may include only from the folders under USES, which
+# must have been declared before, so the dependencies run one way.
 function(osmdex_module name)
     cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LINKS")
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    file(GLOB headers CONFIGURE_DEPENDS ${name}/*.hpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${name}/*.hpp)
     foreach(path IN LISTS sources headers)
         file(STRINGS ${path} includes REGEX "^#include \"")
         foreach(line IN LISTS includes)

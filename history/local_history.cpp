@@ -1,7 +1,7 @@
 #include "history/local_history.hpp"
 
 #include "geometry/shape_builder.hpp"
-#include "io/sorted_input.hpp"
+#include "input/sorted_input.hpp"
 #include "store/builder.hpp"
 #include "store/indexes.hpp"
 

@@ -1,7 +1,7 @@
 #include "pipeline/status.hpp"
 
-#include "pipeline/index_stamps.hpp"
-#include "pipeline/index_sync.hpp"
+#include "indexer/loading/index_stamps.hpp"
+#include "indexer/loading/index_sync.hpp"
 #include "replication/updater.hpp"
 
 namespace osmdex {

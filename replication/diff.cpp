@@ -1,9 +1,9 @@
 #include "replication/diff.hpp"
 
+#include "base/digest.hpp"
 #include "base/log.hpp"
 #include "base/memory.hpp"
 #include "base/stop.hpp"
-#include "io/digest.hpp"
 #include "osm/block.hpp"
 
 namespace osmdex {

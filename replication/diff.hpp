@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/osm_reader.hpp"
+#include "input/osm_reader.hpp"
 #include "replication/feed.hpp"
 
 namespace osmdex {

@@ -4,7 +4,7 @@
 #include "base/memory.hpp"
 #include "base/stop.hpp"
 #include "base/strings.hpp"
-#include "io/backoff.hpp"
+#include "net/backoff.hpp"
 
 namespace osmdex {
 

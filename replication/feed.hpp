@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "io/remote_folder.hpp"
+#include "input/file_tree.hpp"
 
 namespace osmdex {
 

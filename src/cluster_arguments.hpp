@@ -1,8 +1,8 @@
 #pragma once
 
-#include "indexer/bulk_loader.hpp"
-#include "indexer/index_names.hpp"
-#include "pipeline/settings.hpp"
+#include "indexer/client/index_names.hpp"
+#include "indexer/loading/bulk_loader.hpp"
+#include "indexer/loading/index_settings.hpp"
 #include "src/command_line.hpp"
 
 namespace osmdex {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/documents.hpp"
+#include "mapping/document_options.hpp"
 #include "src/command_line.hpp"
 
 namespace osmdex {

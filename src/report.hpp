@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "pipeline/features.hpp"
+#include "mapping/features.hpp"
 
 #include <thread>
 

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "changesets/outputs.hpp"
-#include "pipeline/settings.hpp"
+#include "indexer/loading/index_settings.hpp"
 #include "src/region_argument.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>

@@ -3,6 +3,7 @@
 #include "geometry/region.hpp"
 #include "src/command_line.hpp"
 #include "store/records.hpp"
+#include "store/settings.hpp"
 
 namespace osmdex {
 

@@ -1,7 +1,7 @@
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "changesets/outputs.hpp"
-#include "pipeline/index_sync.hpp"
+#include "indexer/loading/index_sync.hpp"
 #include "replication/updater.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/progress.hpp"
-#include "io/sorted_input.hpp"
+#include "input/sorted_input.hpp"
 #include "store/store.hpp"
 
 namespace osmdex {

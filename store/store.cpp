@@ -1,13 +1,12 @@
 #include "store/store.hpp"
 
+#include "base/output_file.hpp"
 #include "base/varint.hpp"
-#include "io/output_file.hpp"
 #include "osm/block.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
-
 #include <random>
+#include <sys/file.h>
 
 namespace osmdex {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "history/local_history.hpp"
 #include "history/map_reducer.hpp"
+#include "indexer/history/cluster_history.hpp"
 #include "output/statistics.hpp"
-#include "pipeline/cluster_history.hpp"
 #include "support/proxy.hpp"
 #include "support/store.hpp"
 

@@ -1,7 +1,7 @@
 // The addresses of ECS and EKS are only worked out here, and never asked.
 
 #include "base/error.hpp"
-#include "io/aws_credentials.hpp"
+#include "net/aws_credentials.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 #include "base/error.hpp"
-#include "io/sorted_input.hpp"
+#include "input/sorted_input.hpp"
 #include "osm/id_map.hpp"
 #include "support/files.hpp"
 

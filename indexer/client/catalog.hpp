@@ -1,0 +1,33 @@
+#pragma once
+
+#include "indexer/client/cluster.hpp"
+#include "indexer/client/index_names.hpp"
+
+#include <set>
+
+namespace osmdex {
+
+struct IndexEntry {
+    std::string name;
+    std::map<std::string, Json> aliases; ///< each with its filter, routing and flags
+    std::string load;                    ///< empty unless osmdex made this very index for this name
+    Json lease;
+    Json meta; ///< the whole `_meta` of its mapping
+};
+
+/// The indices that have, or stand behind, one of the names or a name like them.
+std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names);
+
+/// Deletes an index. Returns the server's reason if it will not, as while it takes a snapshot.
+std::optional<std::string> try_to_delete(Cluster& cluster, const std::string& index);
+
+/// Whether a later load has taken its place, and nothing else uses it.
+bool is_replaced(const IndexEntry& entry, const IndexNames& names);
+
+/// The number of searchable documents in an index or alias. Throws unless every shard answers.
+uint64_t count_documents(Cluster& cluster, const std::string& index);
+
+/// Throws if a reply says that some shard failed or ran out of time.
+void require_whole_answer(const Json& reply, std::string_view index);
+
+} // namespace osmdex

@@ -1,0 +1,99 @@
+#include "indexer/history/history_index.hpp"
+
+#include "base/error.hpp"
+#include "indexer/history/history_documents.hpp"
+
+namespace osmdex {
+namespace {
+
+/// No content can make a server refuse a state, and a gap would falsify every later answer.
+BulkLoader::Listener failing_listener() {
+    return {[](const Rejection& rejection) {
+        fail("the server rejected the state {} of the history: {}", rejection.id, rejection.reason);
+    }};
+}
+
+struct StateActions {
+    StateWriter writer;
+    Text text;
+    Spool actions;
+    uint64_t count = 0;
+};
+
+} // namespace
+
+uint64_t encode_history(const Dataset& data, Coverage coverage, const std::function<void(std::string_view)>& sink,
+                        Progress& progress) {
+    progress.begin("indexing the history");
+    uint64_t total = 0;
+    std::make_shared<LocalHistory>(data, coverage)->scan({.view = View::contributions}, [&] {
+        const auto job = std::make_shared<StateActions>();
+        const auto add = [job](const std::shared_ptr<const Timeline>& timeline) {
+            for (size_t index = 0; const StateRole& role : roles_of(*timeline)) {
+                job->text.clear();
+                job->text << R"({"index":{"_id":")" << history_document_id(timeline->versions[0].object_id(), role.time)
+                          << "\"}}\n";
+                job->writer.write(timeline, index++, role, job->text);
+                job->actions.add((job->text << '\n').view());
+                ++job->count;
+            }
+        };
+        const auto finish = [&, job] {
+            job->actions.read(sink);
+            total += job->count;
+            progress.advance(job->count);
+        };
+        return Partition{add, finish};
+    });
+
+    return total;
+}
+
+void update_history(const Snapshot& snapshot, const CommitSpan& span, bool unsure, Cluster& cluster,
+                    const LiveLoad& load, const BulkOptions& bulk) {
+    const auto history = std::make_shared<LocalHistory>(snapshot, coverage_of(snapshot.state()));
+    const auto work = [&](StateActions& job, ObjectFinder& finder, ObjectId entity) {
+        const Versions versions = finder.versions(entity);
+        News news{span.after};
+        const auto timeline = history->timeline_of(versions, span.last, &news);
+        if (news.commits.empty()) {
+            return;
+        }
+        const auto send = [&](uint32_t time, std::string_view document) {
+            Text action;
+            load.write_action(history_part, history_document_id(entity, time), span.last, document, action);
+            job.actions.add(action.view());
+        };
+        // How many of the timelines that the index may hold have each time, and with which mark.
+        std::set<uint32_t> earlier = unsure ? news.commits : std::set<uint32_t>();
+        earlier.insert(span.after);
+        std::map<uint32_t, std::array<size_t, 2>> held;
+        for (const uint32_t commit : earlier) {
+            for (const StateRole& role : roles_of(*history->timeline_of(versions, commit))) {
+                ++held[role.time].at(role.unsettled ? 1 : 0);
+            }
+        }
+        const std::vector<StateRole> roles = roles_of(*timeline);
+        StateWriter writer;
+        for (size_t i = 0; i < roles.size(); ++i) {
+            const bool ends_before_news = i + 1 < roles.size() && roles[i + 1].time < news.earliest;
+            if (!ends_before_news || held[roles[i].time].at(roles[i].unsettled ? 1 : 0) < earlier.size()) {
+                job.text.clear();
+                writer.write(timeline, i, roles[i], job.text);
+                send(roles[i].time, job.text.view());
+            }
+            held.erase(roles[i].time);
+        }
+        for (const auto& [time, marks] : held) {
+            send(time, "");
+        }
+    };
+    BulkLoader loader(cluster, bulk, failing_listener());
+    ObjectCache cache(snapshot);
+    scan_objects<StateActions>(cache, with_parents(snapshot, span.touched), work, [&](StateActions& job) {
+        std::exchange(job.actions, {}).read([&](std::string_view text) { loader.add("", text); });
+    });
+    loader.flush();
+}
+
+} // namespace osmdex

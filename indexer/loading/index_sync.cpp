@@ -1,0 +1,279 @@
+#include "indexer/loading/index_sync.hpp"
+
+#include "base/algorithms.hpp"
+#include "base/log.hpp"
+#include "base/stop.hpp"
+#include "geometry/shape_builder.hpp"
+#include "indexer/history/history_index.hpp"
+#include "indexer/loading/index_stamps.hpp"
+#include "indexer/loading/known_keys.hpp"
+
+#include <future>
+
+namespace osmdex {
+namespace {
+
+constexpr auto resend_record = "index_resent_through";
+const std::string failed_prefix = "failed/";
+
+LiveLoad bound_load(const Store& store, Cluster& cluster) {
+    const IndexBinding binding = IndexBinding::read(Snapshot(store)).value();
+    return {cluster, IndexNames(binding.name), binding.load, binding.history};
+}
+
+std::vector<ObjectId> failed_objects(const Transaction& transaction) {
+    std::vector<ObjectId> objects;
+    for (const auto& [name, reason] : read_failed_documents(transaction)) {
+        objects.push_back(parse_object_id(name).value());
+    }
+    sort_unique(objects);
+    return objects;
+}
+
+/// The objects whose documents may differ between the span's two ends.
+std::vector<ObjectId> affected_by(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span,
+                                  bool all_unsure) {
+    std::vector<ObjectId> reshaping;
+    const auto check = [&](std::vector<ObjectId>& found, ObjectFinder& finder, ObjectId object) {
+        const auto place = [&](uint32_t commit) { return PickedMembers(finder, AsOfCommit{commit}).node(object.id); };
+        if (object.type != Type::node || all_unsure || place(span.after) != place(span.last)) {
+            found.push_back(object);
+        }
+    };
+    scan_objects<std::vector<ObjectId>>(cache, span.touched, check,
+                                        [&](auto& found) { append(reshaping, std::exchange(found, {})); });
+    std::vector<ObjectId> affected = with_parents(snapshot, std::move(reshaping));
+    append(affected, span.touched);
+    sort_unique(affected);
+    return affected;
+}
+
+/// Writes objects' documents as of any commit. Each thread uses its own.
+class Renderer {
+public:
+    Renderer(const DocumentOptions& options, const TagFields& fields)
+        : m_selection(&options.selection), m_writer(fields, options.metadata) {}
+
+    /// Leaves `out` empty if the object has no document.
+    void render(ObjectFinder& finder, ObjectId id, uint32_t commit, Text& out) {
+        out.clear();
+        PickedMembers members(finder, AsOfCommit{commit});
+        if (const Object* object = members.find(id); object != nullptr && m_selection->admits(*object)) {
+            if (const Shape& shape = m_builder.build(*object, members); m_selection->keeps(*object, shape)) {
+                m_writer.write(*object, shape, out);
+            }
+        }
+    }
+
+private:
+    const Selection* m_selection;
+    ShapeBuilder m_builder;
+    DocumentWriter m_writer;
+};
+
+} // namespace
+
+void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResult& loaded) {
+    IndexBinding binding = IndexBinding::to(load.names().name(), load.id(), load.cluster().options());
+    binding.history = read_document_options(transaction).history;
+    binding.write(transaction);
+    forget_keys(transaction);
+    write_keys(transaction, loaded.fields, loaded.key_counts);
+    erase_records(transaction, failed_prefix);
+    const uint32_t commit = StoreState::read(transaction).commit;
+    write_cursor(transaction, index_cursor, commit);
+    write_cursor(transaction, stamp_cursor, commit);
+}
+
+std::map<std::string, Json> read_failed_documents(const Transaction& transaction) {
+    return read_records(transaction, failed_prefix);
+}
+
+IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const Options& options)
+    : m_store(store), m_cluster(std::move(cluster)), m_options(options), m_load(bound_load(store, m_cluster)) {
+    const Snapshot snapshot(store);
+    m_documents = read_document_options(snapshot);
+    m_fields = read_fields(snapshot);
+    m_unsure_through = snapshot.state().commit;
+    m_fields_unsure = read_cursors(snapshot).at(index_cursor) < m_unsure_through;
+}
+
+void IndexSync::check_indices() {
+    const Snapshot snapshot(m_store);
+    m_load.require_serving(m_store.path());
+    const std::string& name = m_load.names().name();
+    // While commits are sent again, the cursor is behind what the store has sent before.
+    const Json resent_through = read_record(snapshot, resend_record);
+    const uint32_t reached = std::max(read_cursors(snapshot).at(index_cursor),
+                                      resent_through.is_null() ? 0 : resent_through.get<uint32_t>());
+    const uint32_t newest = std::ranges::max(m_load.stamps()).value_or(0);
+    if (newest > reached) {
+        fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
+             "or a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
+             name, newest, m_store.path().string(), reached);
+    }
+    if (const auto lag = find_index_lag(snapshot, m_load)) {
+        m_store.write([&](Transaction& transaction) {
+            const auto after = commit_to_resend_after(transaction, lag->stamp);
+            if (!after) {
+                fail("{}, and the store has pruned the commits since; to rebuild the index, run `osmdex import --store "
+                     "{} --replace`",
+                     lag->describe(name), m_store.path().string());
+            }
+            write_cursor(transaction, index_cursor, *after);
+            write_cursor(transaction, stamp_cursor, *after);
+            write_record(transaction, resend_record, reached);
+        });
+        log::warning("{}; all that has changed since is sent again", lag->describe(name));
+        m_unsure_through = snapshot.state().commit;
+        m_fields_unsure = true;
+    }
+    m_load.restore_aliases();
+    m_load.remove_replaced();
+}
+
+bool IndexSync::send_next() {
+    const Snapshot snapshot(m_store);
+    const uint32_t cursor = read_cursors(snapshot).at(index_cursor);
+    if (m_options.retry_failed) {
+        send(snapshot, {cursor, cursor, failed_objects(snapshot)}, false);
+        m_options.retry_failed = false;
+        return true;
+    }
+    const auto span = CommitSpan::following(snapshot, cursor);
+    if (span) {
+        const bool all_unsure = cursor < m_unsure_through;
+        m_unsure_through = std::max(m_unsure_through, span->last);
+        send(snapshot, *span, all_unsure);
+    }
+    const uint32_t reached = span ? span->last : cursor;
+    const bool is_current = reached == snapshot.state().commit;
+    // Side by side, as each makes a short run wait for the server.
+    std::future<void> refreshed;
+    if (is_current && m_options.refresh && std::exchange(m_needs_refresh, false)) {
+        refreshed = std::async(std::launch::async, [&] { m_load.refresh(); });
+    }
+    m_load.stamp(reached, is_current ? snapshot.state().data_time : Commit::read_from(snapshot, reached).value().time);
+    if (const auto cursors = read_cursors(snapshot);
+        !cursors.contains(stamp_cursor) || cursors.at(stamp_cursor) != reached) {
+        m_store.write([&](Transaction& transaction) { write_cursor(transaction, stamp_cursor, reached); });
+    }
+    if (refreshed.valid()) {
+        refreshed.get();
+    }
+    return !is_current;
+}
+
+void IndexSync::catch_up() {
+    for (bool more = true; more;) {
+        check_indices();
+        try {
+            more = send_next();
+        } catch (const Interrupted&) {
+            throw;
+        } catch (const Outage&) {
+            throw;
+        } catch (const Error&) {
+            m_load.require_serving(m_store.path()); // the likeliest cause, and it says what to do
+            throw;
+        }
+    }
+}
+
+void IndexSync::add_fields(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span) {
+    KeyCounts new_keys;
+    const auto count = [&](KeyCounts& keys, ObjectFinder& finder, ObjectId id) {
+        const Object* object = AsOfCommit{span.last}(finder.versions(id));
+        if (object != nullptr && m_documents.selection.admits(*object)) {
+            for (const Tag& tag : object->tags) {
+                if (!is_known_key(snapshot, m_fields, tag.key)) {
+                    ++keys[std::string(tag.key)];
+                }
+            }
+        }
+    };
+    scan_objects<KeyCounts>(cache, span.touched, count, [&](KeyCounts& keys) {
+        for (const auto& [key, uses] : std::exchange(keys, {})) {
+            new_keys[key] += uses;
+        }
+    });
+    // The store first: a field that only the server knew of would be spent twice from the budget.
+    TagFields added;
+    if (!new_keys.empty()) {
+        added = m_documents.mapping.choose_more_fields(m_fields, new_keys);
+        m_fields.insert(added.begin(), added.end());
+        m_store.write([&](Transaction& transaction) { write_keys(transaction, m_fields, new_keys); });
+    }
+    if (m_fields_unsure || !added.empty()) {
+        m_load.add_fields(m_documents.mapping.fields_body(std::exchange(m_fields_unsure, true) ? m_fields : added));
+        m_fields_unsure = false;
+    }
+}
+
+void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure) {
+    struct Job : Renderer {
+        using Renderer::Renderer;
+
+        Text before;
+        Text after;
+        Text actions;
+    };
+    ObjectCache cache(snapshot);
+    add_fields(snapshot, cache, span);
+    const std::vector<ObjectId> affected = affected_by(snapshot, cache, span, all_unsure);
+    const std::vector<ObjectId> failed = failed_objects(snapshot);
+    const auto work = [&](Job& job, ObjectFinder& finder, ObjectId object) {
+        job.render(finder, object, span.last, job.after);
+        if (!all_unsure && !std::ranges::binary_search(failed, object)) {
+            job.render(finder, object, span.after, job.before);
+            if (job.before.view() == job.after.view()) {
+                return;
+            }
+        }
+        m_load.write_action(name_of(object.type), std::to_string(object.id), span.last, job.after.view(), job.actions);
+        ++(job.after.size() == 0 ? m_counts.deleted : m_counts.indexed);
+    };
+
+    std::map<std::string, std::string> rejections;
+    const auto rejected = [&](const Rejection& rejection) {
+        const std::string object = fmt::format("{}/{}", m_load.names().part_of(rejection.index), rejection.id);
+        log::warning("{} was rejected, and is kept for --retry-failed: {}", object, rejection.reason);
+        rejections[object] = rejection.reason;
+    };
+    BulkLoader loader(m_cluster, m_options.bulk,
+                      {rejected, [&](const Rejection& refusal) { log_outline(m_load.names(), refusal); }});
+    const auto write = [&](Job& job) {
+        loader.add("", job.actions.view());
+        job.actions.clear();
+    };
+    scan_objects<Job>(cache, affected, work, write, m_documents, m_fields);
+    loader.flush();
+    m_needs_refresh = m_counts.indexed + m_counts.deleted > 0 || m_documents.history;
+    if (m_documents.history) {
+        update_history(snapshot, span, all_unsure, m_cluster, m_load, m_options.bulk);
+    }
+
+    m_counts.rejected += rejections.size();
+    m_store.write([&](Transaction& transaction) {
+        for (const ObjectId object : failed) {
+            if (std::ranges::binary_search(affected, object)) {
+                write_record(transaction, failed_prefix + to_string(object), nullptr);
+            }
+        }
+        for (const auto& [object, reason] : rejections) {
+            write_record(transaction, failed_prefix + object, reason);
+        }
+        write_cursor(transaction, index_cursor, span.last);
+    });
+}
+
+void IndexSync::finish() {
+
+    log::info("index: sent {} documents and {} deletions", m_counts.indexed.load(), m_counts.deleted.load());
+    if (m_counts.rejected > 0) {
+        fail("the server rejected {} of the documents; `osmdex status` lists them, and --retry-failed sends them again",
+             m_counts.rejected.load());
+    }
+}
+
+} // namespace osmdex

@@ -1,0 +1,237 @@
+#include "indexer/queries/query.hpp"
+
+#include "base/algorithms.hpp"
+#include "base/scratch.hpp"
+#include "base/strings.hpp"
+#include "geometry/distance.hpp"
+#include "indexer/client/search.hpp"
+#include "indexer/queries/clauses.hpp"
+#include "mapping/tag_fields.hpp"
+
+namespace osmdex {
+
+namespace {
+
+Question without_authorship(Question question) {
+    question.filter.require_no_authorship();
+    return question;
+}
+
+void for_each_selector(const Term& term, const std::function<void(const Term&)>& visit) {
+    if (const auto* group = term.as<Term::Group>()) {
+        std::ranges::for_each(group->terms, [&](const Term& inner) { for_each_selector(inner, visit); });
+    } else {
+        visit(term);
+    }
+}
+
+} // namespace
+
+/// Reads hits, and applies what the server could not.
+class Query::Hits {
+public:
+    explicit Hits(const Query& query) : m_query(query), m_checks_filter(!query.m_filter.is_exact()) {}
+
+    /// Null for a hit that is no part of the answer.
+    const Feature* read(const JsonView& hit) {
+        const Question& question = m_query.m_question;
+        const std::string_view index = text_of(hit["_index"]);
+        const auto id = parse_number<Id>(text_of(hit["_id"]));
+        if (!id) {
+            fail("the index {} was not made by `osmdex import --index {}`", index, m_query.m_names.name());
+        }
+        // Reading the mapping costs a request and a privilege, so it waits for a hit that may be lacking.
+        const SearchedIndices& indices = m_query.m_indices;
+        const Type type = indices.type_in(index);
+        const JsonView* source = member_of(hit, "_source");
+        for (const char* field : question.fields_read) {
+            const bool is_measure = std::string_view(field).find("Km") != std::string_view::npos;
+            if (!(is_measure && type == Type::node) && (source == nullptr || !source->HasMember(field))) {
+                indices.require_stored({field});
+            }
+        }
+        Feature& feature = m_reader.read({type, *id}, hit["_source"]);
+        if (m_checks_filter && !question.filter.matches({feature.object, Measured(feature.shape, feature.measures)})) {
+            require_fields_checked();
+            return nullptr;
+        }
+        if (question.near) {
+            feature.distance = distance_to(feature.shape, *question.near);
+        }
+        return feature.distance.value_or(0) <= question.radius ? &feature : nullptr;
+    }
+
+private:
+    void require_fields_checked() {
+        if (!std::exchange(m_has_fields_checked, true)) {
+            m_query.m_indices.require_stored(m_query.m_fields_checked);
+        }
+    }
+
+    const Query& m_query;
+    bool m_checks_filter;
+    bool m_has_fields_checked = false;
+    DocumentReader m_reader;
+};
+
+Query::Query(Cluster& cluster, IndexNames names, Question question)
+    : m_cluster(cluster), m_names(std::move(names)), m_question(without_authorship(std::move(question))),
+      m_indices(cluster, m_names) {
+    m_indices.require_types(m_question.filter);
+    if (m_question.near) {
+        m_question.fields_read.push_back("shape");
+    }
+    const DocumentLayout layout{[&](Type type) { return m_indices.of_type(type); },
+                                [&](const std::string& key) { return m_indices.field_of_key(key); }};
+    bool rests_on_checks = false; // the server is sure of no hit for some selector
+    m_filter = translate_filter(m_question.filter, [&](const Term& selector) {
+        const FilterQuery query = layout.translate(selector);
+        rests_on_checks = rests_on_checks || query.certain == clause::nothing();
+        return selector.negated ? query.negated() : query;
+    });
+    for_each_selector(m_question.filter.root(), [&](const Term& selector) {
+        if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
+
+            append(m_fields_checked, std::array{"tags", "otherTags"});
+        } else if (selector.as<Kind>() != nullptr || selector.as<Term::QuantityIn>() != nullptr) {
+
+            append(m_fields_checked, std::array{"lengthKm", "areaKm2", "geometryKind"});
+            if (selector.as<Kind>() == nullptr) {
+                m_fields_checked.emplace_back("shape");
+            }
+        }
+    });
+    // A negated selector passes a hit that lacks its field, so waiting for one that fails would not do.
+    if (rests_on_checks && !m_filter.is_exact()) {
+        m_indices.require_stored(m_fields_checked);
+    }
+}
+
+Json Query::clauses(const Json& filter, double radius) const {
+    std::vector<Json> all{filter};
+    for (const Region& region : m_question.intersects) {
+        all.push_back(clause::intersects(region));
+    }
+    if (m_question.within) {
+        all.push_back(clause::within(*m_question.within));
+    }
+    if (const auto& point = m_question.contains) {
+        all.insert(all.end(), {clause::intersects({{*point, *point}}), clause::range("areaKm2", {{"gt", 0}}),
+                               clause::none_of(clause::term("geometryKind", name_of(Kind::other)))});
+    }
+    if (m_question.near) {
+        all.push_back(clause::intersects(boxes_around(*m_question.near, radius)));
+    }
+    if (!m_question.name) {
+        return clause::all_of(all);
+    }
+    const Json name = {{"match", {{"names", {{"query", *m_question.name}, {"operator", "and"}}}}}};
+    return {{"bool", {{"must", name}, {"filter", clause::all_of(all)}}}};
+}
+
+/// One hit more than the limit tells whether there are more. Of the nearest, some are spare, as the server can sort
+/// only by the centroid.
+uint64_t Query::first_page_size() const {
+    const uint64_t limit = m_question.limit == 0 ? hits_per_page : m_question.limit;
+    return std::min<uint64_t>(hits_per_page, m_question.near ? 2 * limit + 20 : limit + 1);
+}
+
+Json Query::request() const {
+    Json body = {{"query", clauses(m_filter.possible, m_question.radius)},
+                 {"size", first_page_size()},
+                 {"track_total_hits", false}};
+    if (const auto& point = m_question.near) {
+        body["sort"] = {{{"_geo_distance", {{"centroid", {point->lon(), point->lat()}}}}}};
+    } else {
+        body["sort"] = Json::array({m_question.contains ? "areaKm2" : (m_question.name ? "_score" : "_doc")});
+    }
+    return body;
+}
+
+Json Query::doubtful() const {
+    return clause::none_of(std::isfinite(m_question.radius) ? clause::nothing() : m_filter.certain);
+}
+
+Json Query::count_request() const {
+    Json body = {{"query", clauses(m_filter.possible, m_question.radius)}, {"size", 0}, {"track_total_hits", true}};
+    if (!is_exact()) {
+        body["aggs"]["doubtful"]["filter"] = doubtful();
+    }
+    return body;
+}
+
+uint64_t Query::count() {
+    const Json body = count_request();
+    m_indices.require_searchable(body);
+    const SearchReply reply(m_cluster, m_names.name(), body);
+    const uint64_t to_check = is_exact() ? 0 : reply.root()["aggregations"]["doubtful"]["doc_count"].GetUint64();
+    uint64_t count = reply.total() - to_check;
+    if (Hits hits(*this); to_check > 0) {
+        scroll_hits(m_cluster, m_names.name(), {{"query", clause::all_of({body["query"], doubtful()})}},
+                    [&](const JsonView& hit) {
+                        count += hits.read(hit) != nullptr ? 1 : 0;
+                        return true;
+                    });
+    }
+    return count;
+}
+
+bool Query::run(const std::function<void(const Feature&)>& visit) {
+    m_indices.require_searchable(request());
+    if (m_question.near) {
+        return run_nearest(visit);
+    }
+    const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
+    Hits hits(*this);
+    uint64_t found = 0;
+    const auto take = [&](const JsonView& hit) {
+        if (const Feature* feature = hits.read(hit); feature != nullptr && ++found <= limit) {
+            visit(*feature);
+        }
+        return found <= limit;
+    };
+    if (limit < hits_per_page) {
+        const SearchReply page(m_cluster, m_names.name(), request());
+        const auto passes = [&](const JsonView& hit) { return hits.read(hit) != nullptr; };
+        if (page.hits().size() <= limit || m_filter.is_exact() || std::ranges::all_of(page.hits(), passes)) {
+            return !std::ranges::all_of(page.hits(), take);
+        }
+    }
+    scroll_hits(m_cluster, m_names.name(), request(), take);
+    return found > limit;
+}
+
+bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
+    const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
+    // The hits wait in scratch space, and only their order in memory.
+    Scratch spool;
+    std::vector<std::tuple<double, ObjectId, uint64_t, size_t>> order;
+    Hits hits(*this);
+    const auto take = [&](const JsonView& hit) {
+        if (const Feature* feature = hits.read(hit)) {
+            const std::string text = dump(hit);
+            order.emplace_back(*feature->distance, feature->object.object_id(), spool.append(text), text.size());
+        }
+        return true;
+    };
+    const SearchReply page(m_cluster, m_names.name(), request());
+    std::ranges::for_each(page.hits(), take);
+    std::ranges::sort(order);
+    const bool cut_short = order.size() > limit;
+    if (page.hits().size() == first_page_size()) {
+        // A shape with a distant centroid may still be among the nearest, but only if it is no further than these.
+        const double radius = cut_short ? std::get<double>(order[limit - 1]) : m_question.radius;
+        order.clear();
+        scroll_hits(m_cluster, m_names.name(), {{"query", clauses(m_filter.possible, radius)}}, take);
+        std::ranges::sort(order);
+    }
+    for (const auto& [distance, id, offset, size] : std::span(order).first(std::min<uint64_t>(limit, order.size()))) {
+        std::string text(size, '\0');
+        spool.read(offset, text.data(), size);
+        rapidjson::Document hit;
+        visit(*hits.read(hit.ParseInsitu(text.data())));
+    }
+    return cut_short || order.size() > limit;
+}
+
+} // namespace osmdex

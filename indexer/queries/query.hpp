@@ -1,0 +1,62 @@
+#pragma once
+
+#include "geometry/feature.hpp"
+#include "geometry/region.hpp"
+#include "indexer/client/cluster.hpp"
+#include "indexer/client/index_names.hpp"
+#include "indexer/queries/filter_query.hpp"
+#include "indexer/queries/searched_indices.hpp"
+
+#include <cmath>
+
+namespace osmdex {
+
+/// What to look for. A hit meets all that is given.
+struct Question {
+    Filter filter;
+    std::optional<std::string> name;
+    std::vector<Region> intersects;
+    std::optional<Region> within;
+    std::optional<Location> contains;
+    std::optional<Location> near;
+    double radius = INFINITY;                  ///< in metres
+    uint64_t limit = 0;                        ///< 0 for all
+    std::vector<const char*> fields_read = {}; ///< those of each hit that the caller uses
+};
+
+/// Answers a question from a load's indices.
+class Query {
+public:
+    /// Asks the cluster what the name stands for, and throws if that cannot answer the question.
+    Query(Cluster& cluster, IndexNames names, Question question);
+
+    // The body of the first request of `run`, and of `count`.
+    Json request() const;
+    Json count_request() const;
+
+    /// Whether that request gives just the answer, with nothing left to check or sort.
+    bool is_exact() const { return m_filter.is_exact() && !m_question.near; }
+
+    uint64_t count();
+
+    /// Shows `visit` the hits: the nearest, the smallest or the best named first. Returns whether the limit left
+    /// some out.
+    bool run(const std::function<void(const Feature&)>& visit);
+
+private:
+    class Hits;
+
+    Json clauses(const Json& filter, double radius) const;
+    Json doubtful() const;
+    uint64_t first_page_size() const;
+    bool run_nearest(const std::function<void(const Feature&)>& visit);
+
+    Cluster& m_cluster;
+    IndexNames m_names;
+    Question m_question;
+    SearchedIndices m_indices;
+    FilterQuery m_filter;
+    std::vector<std::string> m_fields_checked; ///< what the filter reads of a hit
+};
+
+} // namespace osmdex

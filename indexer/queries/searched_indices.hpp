@@ -1,0 +1,46 @@
+#pragma once
+
+#include "filter/filter.hpp"
+#include "indexer/client/cluster.hpp"
+#include "indexer/client/index_names.hpp"
+#include "osm/object.hpp"
+
+#include <set>
+
+namespace osmdex {
+
+/// The indices behind the name that a query asks, which may be an alias of the user's own. A server finds nothing, and
+/// reports no error, in an index or a field that is not there; so a query first makes sure of what it needs.
+class SearchedIndices {
+public:
+    /// Throws unless they are osmdex's and, under osmdex's own alias, of all three types.
+    SearchedIndices(Cluster& cluster, const IndexNames& names);
+
+    /// The type of the objects in an index, by its name.
+    Type type_in(std::string_view index) const;
+
+    /// Matches the documents of one type, also if an import replaces the indices meanwhile.
+    Json of_type(Type type) const;
+
+    /// The field that holds the key's exact values; empty if none can.
+    std::string field_of_key(const std::string& key) const;
+
+    /// Under an alias of the user's own, some types may have no index. Throws if the filter allows only those, and
+    /// warns if it allows some.
+    void require_types(const Filter& filter) const;
+
+    /// Throws if the mapping does not index a field that the request searches or sorts by.
+    void require_searchable(const Json& request) const;
+
+    /// Throws if the mapping leaves one of the fields out of `_source`. The first call makes a request.
+    void require_stored(const std::vector<std::string>& fields) const;
+
+private:
+    Cluster& m_cluster;
+    std::string m_name;
+    PerType<std::set<std::string>> m_prefixes; ///< of the indices' names, up to the load
+    Json m_fields;
+    mutable std::optional<Json> m_sources;
+};
+
+} // namespace osmdex

@@ -1,0 +1,398 @@
+#include "input/sorted_input.hpp"
+
+#include "base/algorithms.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/memory.hpp"
+#include "base/stop.hpp"
+#include "base/strings.hpp"
+
+#include <numeric>
+#include <queue>
+
+namespace osmdex {
+namespace {
+
+/// Of two copies that rank the same, the later in the input wins.
+auto rank_of(const Object& object) {
+    return std::tuple(object.type, object.id, object.state != State::implied, object.version,
+                      object.state == State::deleted, object.is_modified, object.timestamp);
+}
+
+/// Throws if `copy` is an edit from an editor that `winner`, which ranks higher, would undo.
+void refuse_lost_edit(const Object& copy, const Object& winner) {
+    // Two visible copies of a new object are compared part by part, as they are completed from each other.
+    if (!copy.is_modified || has_same_content(copy, winner) || (copy.id < 0 && winner.visible())) {
+        return;
+    }
+    if (copy.version != winner.version) {
+        fail("{} was edited from version {}, but another file has version {}; update the data in the editor, and save "
+             "it again",
+             to_string(copy.object_id()), copy.version, winner.version);
+    }
+    fail("{} is changed in two different ways by files from an editor; merge the layers there",
+         to_string(copy.object_id()));
+}
+
+/// Overpass may give an object's tags, its members and its position in separate copies, some without metadata.
+void complete_from(const Object& copy, Object& object) {
+    if (!object.visible() || copy.state == State::deleted || (copy.version != object.version && copy.version != 0)) {
+        return;
+    }
+    if (object.is_modified && object.id > 0) {
+        return; // what it lacks was removed on purpose
+    }
+    const auto fill = [&](auto& own, const auto& other, bool own_missing, bool other_missing, bool equal) {
+        if (own_missing) {
+            own = other;
+        } else if (object.id < 0 && copy.visible() && !other_missing && !equal) {
+            fail("{} stands for two different objects; files from an editor each count their new objects from -1, so "
+                 "merge the layers there, or import the files under separate names",
+                 to_string(object.object_id()));
+        }
+    };
+    const auto fill_list = [&](auto& own, auto other) {
+        fill(own, other, own.empty(), other.empty(), std::ranges::equal(own, other));
+    };
+    fill(object.location, copy.location, !object.location.known(), !copy.location.known(),
+         object.location == copy.location);
+    fill_list(object.tags, copy.tags);
+    fill_list(object.nodes, copy.nodes);
+    fill_list(object.members, copy.members);
+}
+
+bool is_strictly_sorted(std::span<const Object> objects) {
+    const auto out_of_order = [](const Object& a, const Object& b) { return a.object_id() >= b.object_id(); };
+    return std::ranges::adjacent_find(objects, out_of_order) == objects.end();
+}
+
+} // namespace
+
+struct SortedInput::Packer {
+    void pack(bool keep_history) {
+        auto& objects = buffer.objects;
+        if (!is_strictly_sorted(objects)) {
+            sort_and_drop_duplicates(keep_history);
+        }
+        for (size_t i = 0; i < objects.size(); ++i) {
+            const bool follows = i > 0 && objects[i - 1].object_id() == objects[i].object_id();
+            objects[i].time = std::max(objects[i].timestamp, follows ? objects[i - 1].time : 0);
+            if (objects[i].time > newest_edit.time) {
+                newest_edit = {objects[i].time, objects[i].object_id()};
+            }
+        }
+        blocks = encode_blocks(objects);
+        describe_blocks();
+        buffer.clear();
+    }
+
+    void describe_blocks() {
+        for (std::span<const Object> rest = buffer.objects; const Block& block : blocks) {
+            Entry entry{block.first, block.last, 0, 0, static_cast<uint32_t>(block.bytes.size()), block.versions};
+            for_each_object(rest.first(block.versions), [&](Versions versions) { entry.past.add(versions); });
+            entries.push_back(entry);
+            rest = rest.subspan(block.versions);
+        }
+    }
+
+    void sort_and_drop_duplicates(bool keep_history) {
+        order.clear();
+        for (const Object& object : buffer.objects) {
+            order.push_back(&object);
+        }
+        std::ranges::stable_sort(order, [](const Object* a, const Object* b) {
+            return a->id != b->id && a->type == b->type ? a->id < b->id : rank_of(*a) < rank_of(*b);
+        });
+        kept.clear();
+        for (const Object* object : order) {
+            const bool repeats = !kept.empty() && kept.back().object_id() == object->object_id();
+            const bool follows_real = repeats && kept.back().state != State::implied;
+            if (!repeats || (keep_history && follows_real && kept.back().version != object->version)) {
+                kept.push_back(*object);
+            } else {
+                duplicates += follows_real ? 1 : 0;
+                refuse_lost_edit(kept.back(), *object);
+                complete_from(std::exchange(kept.back(), *object), kept.back());
+            }
+        }
+        std::swap(kept, buffer.objects);
+    }
+
+    ObjectBuffer buffer;
+    std::vector<const Object*> order;
+    std::vector<Object> kept;
+    std::vector<Block> blocks;
+    std::vector<Entry> entries; ///< one for each block, without its place in scratch space
+    uint64_t duplicates = 0;
+    DatedObject newest_edit;
+};
+
+SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progress) {
+    for (const InputFile& input : inputs) {
+        const Time newest_before = m_newest_edit.time;
+        naming_file(input.name, [&] { add_file(input, progress); });
+        if (m_newest_edit.time > newest_before) {
+            m_newest_file = input.name;
+        }
+    }
+    m_keep_history = !m_history_file.empty();
+    if (m_keep_history && !m_plain_file.empty()) {
+        log::info("{} holds only one moment, so the past in {} is not used", m_plain_file, m_history_file);
+    }
+    m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
+    for (const Type type : all_types) {
+        m_entries[type] = merge(type, std::move(m_entries[type]), progress);
+    }
+    if (m_duplicates > 0) {
+        log::info("skipped {} repeated or older copies of objects; the newest version of each is kept", m_duplicates);
+    }
+}
+
+void SortedInput::require_past_edits() const {
+    if (is_in_future(m_newest_edit.time)) {
+        fail("{}: {} is dated {}, which is in the future; correct the file, or this machine's clock", m_newest_file,
+             to_string(m_newest_edit.object), format_time(m_newest_edit.time));
+    }
+}
+
+void SortedInput::require_unmixed() const {
+    if (!m_history_file.empty() && !m_plain_file.empty()) {
+        fail("{} holds a history, but {} only one moment, so their past together is unknown; give history files "
+             "alone, or cut them to their latest state with `osmium time-filter`",
+             m_history_file, m_plain_file);
+    }
+}
+
+// Only PBF has a mark for a history file. Any other is known by its name, or else by what it holds, so all versions are
+// kept until the whole file has been seen.
+void SortedInput::add_file(const InputFile& input, Progress& progress) {
+    progress.begin("reading", input.file.size(), Progress::Unit::bytes);
+    const auto reader = OsmReader::open(input);
+    Entries entries = read_file(*reader, progress);
+    PastCounts<uint64_t> past;
+    for (const Type type : all_types) {
+        entries[type] = merge(type, std::move(entries[type]), progress);
+        std::ranges::for_each(entries[type], [&](const Entry& entry) { past.add(entry.past); });
+    }
+    const bool has_history = is_history(input.name, reader->header, past);
+    for (const Type type : all_types) {
+        if (!has_history) {
+            drop_superseded(type, entries[type]);
+        }
+        append(m_entries[type], entries[type]);
+    }
+    add_header(reader->header, input.name);
+    if (has_history || past.objects > 0) {
+        (has_history ? m_history_file : m_plain_file) = input.name;
+    }
+}
+
+bool SortedInput::is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past) {
+    if (header.content != FileHeader::Content::history) {
+        if (!past.looks_like_history()) {
+            return false;
+        }
+        log::info("{} has earlier versions of its objects, and is read as a history", name);
+    }
+    if (past.lacks_early_history()) {
+        log::info("{} lacks the early versions of {} objects, so its history is whole only from {}", name,
+                  past.without_past, format_time(past.last_beginning));
+        m_whole_from = std::max<Time>({m_whole_from, past.last_beginning, 1});
+    }
+    return true;
+}
+
+SortedInput::Entries SortedInput::read_file(OsmReader& reader, Progress& progress) {
+    struct Job : Packer {
+        OsmReader::Piece piece;
+        uint64_t bytes = 0;
+    };
+    uint64_t offset = 0;
+    const auto read = [&](Job& job) {
+        job.piece = reader.next();
+        if (reader.header.content == FileHeader::Content::changes) {
+            fail("this is a change file, not a data file; apply it with `osmdex update`");
+        }
+        job.bytes = reader.offset() - std::exchange(offset, reader.offset());
+        return job.piece != nullptr;
+    };
+    const auto work = [&](Job& job) {
+        std::exchange(job.piece, nullptr)(job.buffer);
+        job.pack(/*keep_history=*/true);
+    };
+    Entries entries;
+    run_pipeline<Job>(read, work, [&](Job& job) {
+        for (const Block& block : job.blocks) {
+            m_checksum = m_checksum * 31 + StringHash{}(block.bytes);
+        }
+        keep(job, [&](Type type, const Entry& entry) { entries[type].push_back(entry); });
+        progress.advance(job.bytes);
+    });
+    return entries;
+}
+
+void SortedInput::add_header(FileHeader header, const std::string& name) {
+    if (header.timestamp && (*header.timestamp <= 0 || is_in_future(*header.timestamp))) {
+        log::warning("{}: the time in its header is not between 1970 and now, and is not used", name);
+        header.timestamp.reset();
+    }
+    if (!std::exchange(m_has_header, true)) {
+        m_header = header;
+        return;
+    }
+    if (header.feed_url != m_header.feed_url || header.sequence != m_header.sequence) {
+        m_header.sequence.reset();
+    }
+    if (header.feed_url != m_header.feed_url) {
+        m_header.feed_url.clear();
+    }
+    m_header.timestamp = std::min(m_header.timestamp, header.timestamp); // none if either has none
+}
+
+void SortedInput::drop_superseded(Type type, std::vector<Entry>& entries) {
+    Packer packer;
+    for (const Entry& entry : std::exchange(entries, {})) {
+        if (entry.versions == entry.past.objects) {
+            entries.push_back(entry);
+            continue;
+        }
+        throw_if_stopped();
+        decode_block(type, bytes_of(entry), packer.buffer);
+        packer.pack(/*keep_history=*/false);
+        keep(packer, [&](Type, const Entry& repacked) { entries.push_back(repacked); });
+    }
+}
+
+void SortedInput::keep(Packer& packer, const std::function<void(Type, const Entry&)>& list) {
+    for (size_t i = 0; i < packer.blocks.size(); ++i) {
+        Entry& entry = packer.entries[i];
+        entry.offset = entry.order = m_bytes.append(packer.blocks[i].bytes);
+        list(packer.blocks[i].type, entry);
+    }
+    packer.blocks.clear();
+    packer.entries.clear();
+    m_duplicates += std::exchange(packer.duplicates, 0);
+    if (packer.newest_edit.time > m_newest_edit.time) {
+        m_newest_edit = packer.newest_edit;
+    }
+}
+
+// One merge holds all the blocks that reach over an id. Where those are too many, parts of the input go first.
+std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry> entries, Progress& progress) {
+    constexpr uint64_t bytes_per_open_block = 512'000;
+    const size_t most_open = std::max<size_t>(8, memory_budget() / 2 / (2 * thread_count() + 2) / bytes_per_open_block);
+    std::ranges::sort(entries, {}, &Entry::first);
+    size_t depth = 0;
+    for (std::priority_queue<Id, std::vector<Id>, std::greater<>> ends; const Entry& entry : entries) {
+        for (ends.push(entry.last); ends.top() < entry.first;) {
+            ends.pop();
+        }
+        depth = std::max(depth, ends.size());
+    }
+    if (depth > most_open) {
+        std::ranges::sort(entries, {}, &Entry::order);
+        const size_t parts = std::min(most_open, 2 * (depth / most_open + 1));
+        std::vector<Entry> merged;
+        for (size_t part = 0; part < parts; ++part) {
+            const auto at = [&](size_t i) {
+                return entries.begin() + static_cast<ptrdiff_t>(entries.size() * i / parts);
+            };
+            for (Entry entry : merge(type, {at(part), at(part + 1)}, progress)) {
+                entry.order = at(part)->order;
+                merged.push_back(entry);
+            }
+        }
+        entries = std::move(merged);
+        std::ranges::sort(entries, {}, &Entry::first);
+    }
+    return depth > 1 ? merge_once(type, std::move(entries), progress) : entries;
+}
+
+// Each block is sorted in itself. Where blocks overlap, the ids are cut into ranges, and each range is packed anew
+// from the blocks that reach into it. A sorted file has no overlaps and costs nothing here.
+std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<Entry> entries, Progress& progress) {
+    struct Job : Packer {
+        Id from = 0;
+        Id before = 0;
+        std::vector<std::pair<uint64_t, std::string>> sources;
+    };
+    std::vector<Entry> apart;
+    std::vector<Entry> tangled;
+    for (size_t i = 0, start = 0, reach = 0; i < entries.size(); ++i) {
+        reach = entries[i].last > entries[reach].last ? i : reach;
+        if (i + 1 == entries.size() || entries[i + 1].first > entries[reach].last) {
+            auto& target = start == i ? apart : tangled;
+            std::copy(&entries[start], &entries[i] + 1, std::back_inserter(target));
+            start = i + 1;
+        }
+    }
+
+    progress.begin(fmt::format("sorting {}s", name_of(type)));
+    std::mutex scratch_in_use;
+    std::vector<Entry> open;
+    size_t next = 0;
+    Id reach = lowest_id;
+    const auto read = [&](Job& job) {
+        if (next == tangled.size()) {
+            return false;
+        }
+        job.from = tangled[next].first;
+        std::erase_if(open, [&](const Entry& entry) { return entry.last < job.from; });
+        // At least as many new blocks as old ones, so that reading the old ones again at most doubles the work.
+        const size_t wanted = std::max<size_t>(16, 2 * open.size());
+        do { // A range ends at a gap, as a block that needs no merging may lie there.
+            reach = std::max(reach, open.emplace_back(tangled[next++]).last);
+        } while (next < tangled.size() && tangled[next].first <= reach &&
+                 (open.size() < wanted || tangled[next].first == open.back().first));
+        job.before = next < tangled.size() ? tangled[next].first : std::numeric_limits<Id>::max();
+        const std::scoped_lock lock(scratch_in_use);
+        for (const Entry& entry : open) {
+            job.sources.emplace_back(entry.order, bytes_of(entry));
+        }
+        return true;
+    };
+    const auto work = [&](Job& job) {
+        std::ranges::sort(job.sources);
+        auto& objects = job.buffer.objects;
+        for (const auto& [order, bytes] : std::exchange(job.sources, {})) {
+            const auto known = static_cast<ptrdiff_t>(objects.size());
+            decode_block(type, bytes, job.buffer);
+            const auto outside = [&](const Object& object) { return object.id < job.from || object.id >= job.before; };
+            objects.erase(std::remove_if(objects.begin() + known, objects.end(), outside), objects.end());
+        }
+        progress.advance(objects.size());
+        job.pack(m_keep_history);
+    };
+    run_pipeline<Job>(read, work, [&](Job& job) {
+        const std::scoped_lock lock(scratch_in_use);
+        keep(job, [&](Type, const Entry& entry) { apart.push_back(entry); });
+    });
+    std::ranges::sort(apart, {}, &Entry::first);
+    return apart;
+}
+
+std::string SortedInput::bytes_of(const Entry& entry) const {
+    std::string bytes(entry.size, '\0');
+    m_bytes.read(entry.offset, bytes.data(), bytes.size());
+    return bytes;
+}
+
+std::optional<Id> SortedInput::find_block(Type type, Id from) const {
+    const auto found = std::ranges::lower_bound(m_entries[type], from, {}, &Entry::last);
+    return found == m_entries[type].end() ? std::nullopt : std::optional(found->last);
+}
+
+std::string SortedInput::block_bytes(Type type, Id last) const {
+    return bytes_of(*std::ranges::lower_bound(m_entries[type], last, {}, &Entry::last));
+}
+
+void SortedInput::read_block(Type type, Id last, ObjectBuffer& buffer) const {
+    decode_block(type, block_bytes(type, last), buffer);
+}
+
+uint64_t SortedInput::version_count(Type type) const {
+    return std::transform_reduce(m_entries[type].begin(), m_entries[type].end(), uint64_t{0}, std::plus{},
+                                 std::mem_fn(&Entry::versions));
+}
+
+} // namespace osmdex

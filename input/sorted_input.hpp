@@ -1,0 +1,92 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "base/scratch.hpp"
+#include "input/osm_reader.hpp"
+#include "input/past_counts.hpp"
+#include "osm/block.hpp"
+#include "osm/dataset.hpp"
+
+namespace osmdex {
+
+/// OSM data files, read once and kept in scratch space: sorted, without duplicates, and open to random access.
+/// Of history files every version is kept; otherwise only an object's newest.
+class SortedInput : public Dataset {
+public:
+    SortedInput(const std::vector<InputFile>& inputs, Progress& progress);
+
+    std::optional<Id> find_block(Type type, Id from) const override;
+    void read_block(Type type, Id last, ObjectBuffer& buffer) const override;
+    uint64_t version_count(Type type) const override;
+
+    /// A block as it is stored.
+    std::string block_bytes(Type type, Id last) const;
+
+    /// What the files say about themselves, as far as they agree. Its timestamp is the earliest.
+    const FileHeader& header() const { return m_header; }
+
+    /// The same for the same objects in the same order.
+    uint64_t checksum() const { return m_checksum; }
+    /// The time of the newest edit; 0 if there are no timestamps.
+    Time newest_edit() const { return m_newest_edit.time; }
+
+    /// Of a history, the time from which it is whole; 0 for all time.
+    Time whole_from() const { return m_plain_file.empty() ? m_whole_from : std::max<Time>(newest_edit(), 1); }
+
+    /// Throws if an edit is dated in the future.
+    void require_past_edits() const;
+
+    /// Throws if some files hold a history and others do not, so that the history could not be kept.
+    void require_unmixed() const;
+
+private:
+    struct Entry {
+        Id first;
+        Id last;
+        uint64_t offset;
+        uint64_t order; ///< in the input
+        uint32_t size;
+        uint32_t versions;
+        PastCounts<uint16_t> past = {}; ///< small, as the planet has ten million blocks
+    };
+
+    struct DatedObject {
+        Time time = 0;
+        ObjectId object;
+    };
+
+    /// Objects on their way into blocks.
+    struct Packer;
+
+    using Entries = PerType<std::vector<Entry>>;
+
+    void add_file(const InputFile& input, Progress& progress);
+
+    /// Reads all versions into blocks, which may overlap.
+    Entries read_file(OsmReader& reader, Progress& progress);
+    /// Decides by the file's mark or its content, and says so where that is news.
+    bool is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past);
+    void add_header(FileHeader header, const std::string& name);
+    void drop_superseded(Type type, std::vector<Entry>& entries);
+    /// Both return blocks in the order of ids, with no id in two of them.
+    std::vector<Entry> merge(Type type, std::vector<Entry> entries, Progress& progress);
+    std::vector<Entry> merge_once(Type type, std::vector<Entry> entries, Progress& progress);
+    /// Moves the packer's blocks to scratch space, and lists them in `entries`.
+    void keep(Packer& packer, const std::function<void(Type, const Entry&)>& list);
+    std::string bytes_of(const Entry& entry) const;
+
+    Scratch m_bytes;
+    Entries m_entries;
+    FileHeader m_header;
+    bool m_has_header = false;
+    std::string m_history_file; ///< the name of one, if any was read
+    std::string m_plain_file;   ///< likewise
+    bool m_keep_history = true;
+    Time m_whole_from = 0;
+    DatedObject m_newest_edit;
+    std::string m_newest_file;
+    uint64_t m_duplicates = 0;
+    uint64_t m_checksum = 0;
+};
+
+} // namespace osmdex

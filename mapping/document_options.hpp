@@ -1,0 +1,20 @@
+#pragma once
+
+#include "mapping/document.hpp"
+#include "mapping/features.hpp"
+#include "mapping/index_mapping.hpp"
+
+namespace osmdex {
+
+/// All that decides what the documents of some data are.
+struct DocumentOptions {
+    Selection selection;
+    Metadata metadata = Metadata::omit;
+    IndexMapping mapping;
+    bool history = false; ///< every state of every entity, in an index of their own
+};
+
+/// Writes each feature as a bulk action, which names `index` unless that is empty. `fields` must outlive it.
+Features::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata);
+
+} // namespace osmdex

@@ -1,0 +1,79 @@
+#include "mapping/features.hpp"
+
+#include "geometry/shape_builder.hpp"
+
+namespace osmdex {
+
+Tally& Tally::operator+=(const Tally& other) {
+    read += other.read;
+    written += other.written;
+    std::ranges::transform(by_issue, other.by_issue, by_issue.begin(), std::plus{});
+    return *this;
+}
+
+Features::Features(const Dataset& data, Selection selection, Progress& progress)
+    : m_data(data), m_selection(std::move(selection)), m_progress(progress) {
+    progress.begin("locating", data.total_versions());
+    m_members.emplace(data, [&](std::span<const Object> objects) { count(objects); });
+}
+
+uint64_t Features::candidates() const {
+    return m_candidates[Type::node] + m_candidates[Type::way] + m_candidates[Type::relation];
+}
+
+void Features::count(std::span<const Object> objects) {
+    // A block spells out each key once, so its address stands for it.
+    std::unordered_map<const char*, std::pair<std::string_view, uint64_t>> keys;
+    uint64_t candidates = 0;
+    for_each_object(objects, [&](Versions versions) {
+        if (m_selection.admits(versions.back())) {
+            ++candidates;
+            for (const Tag& tag : versions.back().tags) {
+                ++keys.try_emplace(tag.key.data(), tag.key, 0).first->second.second;
+            }
+        }
+    });
+    const std::scoped_lock lock(m_mutex);
+    for (const auto& [address, counted] : keys) {
+        m_key_counts[std::string(counted.first)] += counted.second;
+    }
+    m_candidates[objects.front().type] += candidates;
+    m_progress.advance(objects.size());
+}
+
+Tally Features::encode(Type type, const Encoder& encoder, const std::function<void(std::string_view)>& sink) const {
+    struct Job {
+        Job(const MemberIndex& index, Encoder own_encoder) : members(index), encoder(std::move(own_encoder)) {}
+
+        MemberIndex::Reader members;
+        Encoder encoder;
+        ShapeBuilder builder;
+        Text text;
+        Tally tally;
+    };
+    const auto work = [&](Job& job, std::span<const Object> objects) {
+        for_each_object(objects, [&](Versions versions) {
+            const Object& object = versions.back();
+            job.tally.read += object.state == State::implied ? 0 : 1;
+            if (!m_selection.admits(object)) {
+                return;
+            }
+            if (const Shape& shape = job.builder.build(object, job.members); m_selection.keeps(object, shape)) {
+                job.encoder(object, shape, job.text);
+                ++job.tally.written;
+                ++job.tally.with(shape.issue);
+            }
+        });
+    };
+    Tally total;
+    const auto write = [&](Job& job) {
+        sink(job.text.view());
+        job.text.clear();
+        m_progress.advance(job.tally.written);
+        total += std::exchange(job.tally, {});
+    };
+    scan<Job>(m_data, type, work, write, *m_members, encoder);
+    return total;
+}
+
+} // namespace osmdex

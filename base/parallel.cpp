@@ -2,32 +2,30 @@
 
 #include "base/stop.hpp"
 
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_pipeline.h>
-
 #include <atomic>
 #include <future>
-#include <optional>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 
 namespace osmdex {
 
-size_t thread_count() {
-    return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-}
-
-void limit_threads(size_t most) {
-    static std::optional<tbb::global_control> limit;
-    limit.reset();
-    if (most != 0) {
-        limit.emplace(tbb::global_control::max_allowed_parallelism, most);
+// An arena for each call, and not for each job: in a shared one that is full, a follower's output that waits for its
+// server would hold up the others.
+void within_thread_limit(const std::function<void()>& work) {
+    const auto limit = static_cast<int>(thread_count());
+    if (limit >= tbb::this_task_arena::max_concurrency()) {
+        // While it waits, this thread must not take on another job's work, which may block for as long as it likes.
+        tbb::this_task_arena::isolate(work);
+    } else {
+        tbb::task_arena(limit).execute(work);
     }
 }
 
 #ifndef __SANITIZE_THREAD__
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
-    tbb::parallel_for(size_t{0}, count, work);
+    within_thread_limit([&] { tbb::parallel_for(size_t{0}, count, in_this_context(std::cref(work))); });
 }
 
 void detail::run_pipeline(size_t slots, const std::function<bool(size_t)>& read,
@@ -46,9 +44,13 @@ void detail::run_pipeline(size_t slots, const std::function<bool(size_t)>& read,
         work(slot);
         return slot;
     };
-    tbb::parallel_pipeline(slots, tbb::make_filter<void, size_t>(tbb::filter_mode::serial_in_order, first) &
-                                      tbb::make_filter<size_t, size_t>(tbb::filter_mode::parallel, second) &
-                                      tbb::make_filter<size_t, void>(tbb::filter_mode::serial_in_order, write));
+    within_thread_limit([&] {
+        tbb::parallel_pipeline(
+            slots,
+            tbb::make_filter<void, size_t>(tbb::filter_mode::serial_in_order, in_this_context(first)) &
+                tbb::make_filter<size_t, size_t>(tbb::filter_mode::parallel, in_this_context(second)) &
+                tbb::make_filter<size_t, void>(tbb::filter_mode::serial_in_order, in_this_context(std::cref(write))));
+    });
 }
 
 #else
@@ -63,11 +65,11 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
     std::atomic<size_t> next = 0;
     std::vector<std::future<void>> threads(std::min(count, thread_count()));
     for (auto& thread : threads) {
-        thread = std::async(std::launch::async, [&] {
-            for (size_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
-                work(i);
-            }
-        });
+        thread = std::async(std::launch::async, in_this_context([&] {
+                                for (size_t i = 0; (i = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+                                    work(i);
+                                }
+                            }));
     }
     for (auto& thread : threads) {
         thread.get();

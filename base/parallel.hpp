@@ -1,16 +1,15 @@
 #pragma once
 
+#include "base/context.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <vector>
 
 namespace osmdex {
 
-/// How many cores the work may use.
-size_t thread_count();
-
-/// Caps `thread_count()` for the whole process; 0 lifts the cap.
-void limit_threads(size_t most);
+/// Calls `work` so that oneTBB's algorithms in it use no more cores than the current context allows.
+void within_thread_limit(const std::function<void()>& work);
 
 /// Calls `work` with each number below `count`, on all cores.
 void parallel_for(size_t count, const std::function<void(size_t)>& work);

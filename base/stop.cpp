@@ -1,19 +1,16 @@
 #include "base/stop.hpp"
 
-#include <atomic>
+#include "base/context.hpp"
+
 #include <csignal>
 #include <thread>
 
 namespace osmdex {
-namespace {
-
-std::atomic<bool> stop_signalled = false;
-
-} // namespace
 
 void stop_on_signals() {
+    Context::process_default(); // made now, as a handler may not allocate
     struct sigaction action {};
-    action.sa_handler = [](int) { stop_signalled = true; };
+    action.sa_handler = [](int) { Context::process_default().cancel(); };
     action.sa_flags = SA_RESETHAND;
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
@@ -23,16 +20,12 @@ void stop_on_signals() {
     std::signal(SIGXFSZ, SIG_IGN); // a write past the limit then fails with a message
 }
 
-void request_stop() {
-    stop_signalled = true;
-}
-
 bool stop_requested() {
-    return stop_signalled;
+    return Context::current().is_cancelled();
 }
 
 void throw_if_stopped() {
-    if (stop_signalled) {
+    if (stop_requested()) {
         throw Interrupted();
     }
 }

@@ -11,11 +11,10 @@ public:
     Interrupted() : Error("interrupted") {}
 };
 
-/// Makes SIGINT, SIGTERM and SIGHUP ask all work to stop. A second one ends the process at once.
+/// Makes SIGINT, SIGTERM and SIGHUP cancel all jobs. A second one ends the process at once.
 void stop_on_signals();
 
-void request_stop();
-
+/// Whether the current context is cancelled.
 bool stop_requested();
 
 void throw_if_stopped();

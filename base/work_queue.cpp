@@ -1,5 +1,7 @@
 #include "base/work_queue.hpp"
 
+#include "base/context.hpp"
+
 namespace osmdex {
 
 WorkQueue::~WorkQueue() {
@@ -16,7 +18,7 @@ void WorkQueue::submit(std::function<void()> job) {
     }
     m_jobs.push_back(std::move(job));
     if (++m_unfinished > m_workers.size() && m_workers.size() < m_width) {
-        m_workers.emplace_back([this] { work(); });
+        m_workers.emplace_back([this, context = Context::current()] { context.run([&] { work(); }); });
     }
     m_changed.notify_all();
 }

@@ -163,10 +163,8 @@ Coverage coverage_of(const StoreState& state) {
     return {state.covered_from, state.data_time == 0 ? 0 : std::max(state.data_time, state.covered_from)};
 }
 
-std::shared_ptr<const History> open_history(const std::vector<std::string>& files, Progress* progress) {
-    Progress unwatched;
-    const auto data =
-        std::make_shared<SortedInput>(InputFile::open_all(files), progress != nullptr ? *progress : unwatched);
+std::shared_ptr<const History> open_history(const std::vector<std::string>& files) {
+    const auto data = std::make_shared<SortedInput>(InputFile::open_all(files));
     return std::make_shared<LocalHistory>(*data, coverage_of(state_of_import(*data, std::nullopt)), data);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/context.hpp"
 #include "base/file.hpp"
-#include "base/progress.hpp"
 #include "history/history.hpp"
 #include "history/tracker.hpp"
 #include "store/store.hpp"
@@ -9,7 +9,7 @@
 namespace osmdex {
 
 /// Reads OSM files of any kind, once, for any number of queries.
-std::shared_ptr<const History> open_history(const std::vector<std::string>& files, Progress* progress = nullptr);
+std::shared_ptr<const History> open_history(const std::vector<std::string>& files);
 /// A store as it stands now, whatever is written to it later.
 std::shared_ptr<const History> open_store_history(const Path& folder);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/memory.hpp"
+#include "base/context.hpp"
 #include "base/scratch.hpp"
 #include "osm/dataset.hpp"
 
@@ -41,7 +41,7 @@ private:
     uint64_t m_serial;
     mutable std::shared_mutex m_mutex;
     mutable std::map<Id, Decoded> m_blocks;
-    mutable ScratchArena m_arena{memory_budget() / 2};
+    mutable ScratchArena m_arena{memory_budget().node_tracks()};
 };
 
 } // namespace osmdex

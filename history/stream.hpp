@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/context.hpp"
 #include "base/stop.hpp"
 
 #include <condition_variable>
@@ -21,7 +22,8 @@ public:
 
     /// `produce` runs on a thread of its own. What it throws is thrown to the reader.
     explicit Stream(Produce produce)
-        : m_producer([this, produce = std::move(produce)](const std::stop_token& stop) { run(produce, stop); }) {}
+        : m_producer(in_this_context(
+              [this, produce = std::move(produce)](const std::stop_token& stop) { run(produce, stop); })) {}
 
     class Iterator {
     public:

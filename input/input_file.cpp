@@ -1,6 +1,6 @@
 #include "input/input_file.hpp"
 
-#include "base/memory.hpp"
+#include "base/context.hpp"
 #include "base/stop.hpp"
 #include "net/backoff.hpp"
 #include "net/http.hpp"
@@ -31,7 +31,7 @@ InputFile download(const Url& url) {
         request.login = url.login;
         request.follow_redirects = true;
         // Only size tells an endless reply from a long one. Mirrors state their length; Overpass and the API do not.
-        request.reply_limit = memory_budget();
+        request.reply_limit = memory_budget().largest_download_of_unknown_size();
         request.stated_reply_limit = std::clamp<uint64_t>(free_bytes(copy), 1, uint64_t{1} << 40U);
         request.on_data = [&](std::string_view bytes) { copy.write(bytes); };
         const HttpReply reply = client.send(request);

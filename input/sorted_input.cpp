@@ -1,9 +1,9 @@
 #include "input/sorted_input.hpp"
 
 #include "base/algorithms.hpp"
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/memory.hpp"
 #include "base/stop.hpp"
 #include "base/strings.hpp"
 
@@ -127,10 +127,10 @@ struct SortedInput::Packer {
     DatedObject newest_edit;
 };
 
-SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progress) {
+SortedInput::SortedInput(const std::vector<InputFile>& inputs) {
     for (const InputFile& input : inputs) {
         const Time newest_before = m_newest_edit.time;
-        naming_file(input.name, [&] { add_file(input, progress); });
+        naming_file(input.name, [&] { add_file(input); });
         if (m_newest_edit.time > newest_before) {
             m_newest_file = input.name;
         }
@@ -141,7 +141,7 @@ SortedInput::SortedInput(const std::vector<InputFile>& inputs, Progress& progres
     }
     m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
     for (const Type type : all_types) {
-        m_entries[type] = merge(type, std::move(m_entries[type]), progress);
+        m_entries[type] = merge(type, std::move(m_entries[type]));
     }
     if (m_duplicates > 0) {
         log::info("skipped {} repeated or older copies of objects; the newest version of each is kept", m_duplicates);
@@ -165,13 +165,13 @@ void SortedInput::require_unmixed() const {
 
 // Only PBF has a mark for a history file. Any other is known by its name, or else by what it holds, so all versions are
 // kept until the whole file has been seen.
-void SortedInput::add_file(const InputFile& input, Progress& progress) {
-    progress.begin("reading", input.file.size(), Progress::Unit::bytes);
+void SortedInput::add_file(const InputFile& input) {
+    progress().begin("reading", input.file.size(), Progress::Unit::bytes);
     const auto reader = OsmReader::open(input);
-    Entries entries = read_file(*reader, progress);
+    Entries entries = read_file(*reader);
     PastCounts<uint64_t> past;
     for (const Type type : all_types) {
-        entries[type] = merge(type, std::move(entries[type]), progress);
+        entries[type] = merge(type, std::move(entries[type]));
         std::ranges::for_each(entries[type], [&](const Entry& entry) { past.add(entry.past); });
     }
     const bool has_history = is_history(input.name, reader->header, past);
@@ -202,7 +202,7 @@ bool SortedInput::is_history(const std::string& name, const FileHeader& header, 
     return true;
 }
 
-SortedInput::Entries SortedInput::read_file(OsmReader& reader, Progress& progress) {
+SortedInput::Entries SortedInput::read_file(OsmReader& reader) {
     struct Job : Packer {
         OsmReader::Piece piece;
         uint64_t bytes = 0;
@@ -226,7 +226,7 @@ SortedInput::Entries SortedInput::read_file(OsmReader& reader, Progress& progres
             m_checksum = m_checksum * 31 + StringHash{}(block.bytes);
         }
         keep(job, [&](Type type, const Entry& entry) { entries[type].push_back(entry); });
-        progress.advance(job.bytes);
+        progress().advance(job.bytes);
     });
     return entries;
 }
@@ -278,9 +278,10 @@ void SortedInput::keep(Packer& packer, const std::function<void(Type, const Entr
 }
 
 // One merge holds all the blocks that reach over an id. Where those are too many, parts of the input go first.
-std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry> entries, Progress& progress) {
+std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry> entries) {
     constexpr uint64_t bytes_per_open_block = 512'000;
-    const size_t most_open = std::max<size_t>(8, memory_budget() / 2 / (2 * thread_count() + 2) / bytes_per_open_block);
+    const size_t most_open =
+        std::max<size_t>(8, memory_budget().merge_buffers() / (2 * thread_count() + 2) / bytes_per_open_block);
     std::ranges::sort(entries, {}, &Entry::first);
     size_t depth = 0;
     for (std::priority_queue<Id, std::vector<Id>, std::greater<>> ends; const Entry& entry : entries) {
@@ -297,7 +298,7 @@ std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry>
             const auto at = [&](size_t i) {
                 return entries.begin() + static_cast<ptrdiff_t>(entries.size() * i / parts);
             };
-            for (Entry entry : merge(type, {at(part), at(part + 1)}, progress)) {
+            for (Entry entry : merge(type, {at(part), at(part + 1)})) {
                 entry.order = at(part)->order;
                 merged.push_back(entry);
             }
@@ -305,12 +306,12 @@ std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry>
         entries = std::move(merged);
         std::ranges::sort(entries, {}, &Entry::first);
     }
-    return depth > 1 ? merge_once(type, std::move(entries), progress) : entries;
+    return depth > 1 ? merge_once(type, std::move(entries)) : entries;
 }
 
 // Each block is sorted in itself. Where blocks overlap, the ids are cut into ranges, and each range is packed anew
 // from the blocks that reach into it. A sorted file has no overlaps and costs nothing here.
-std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<Entry> entries, Progress& progress) {
+std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<Entry> entries) {
     struct Job : Packer {
         Id from = 0;
         Id before = 0;
@@ -327,7 +328,7 @@ std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<E
         }
     }
 
-    progress.begin(fmt::format("sorting {}s", name_of(type)));
+    progress().begin(fmt::format("sorting {}s", name_of(type)));
     std::mutex scratch_in_use;
     std::vector<Entry> open;
     size_t next = 0;
@@ -360,7 +361,7 @@ std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<E
             const auto outside = [&](const Object& object) { return object.id < job.from || object.id >= job.before; };
             objects.erase(std::remove_if(objects.begin() + known, objects.end(), outside), objects.end());
         }
-        progress.advance(objects.size());
+        progress().advance(objects.size());
         job.pack(m_keep_history);
     };
     run_pipeline<Job>(read, work, [&](Job& job) {

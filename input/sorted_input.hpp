@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/progress.hpp"
+#include "base/context.hpp"
 #include "base/scratch.hpp"
 #include "input/osm_reader.hpp"
 #include "input/past_counts.hpp"
@@ -13,7 +13,7 @@ namespace osmdex {
 /// Of history files every version is kept; otherwise only an object's newest.
 class SortedInput : public Dataset {
 public:
-    SortedInput(const std::vector<InputFile>& inputs, Progress& progress);
+    SortedInput(const std::vector<InputFile>& inputs);
 
     std::optional<Id> find_block(Type type, Id from) const override;
     void read_block(Type type, Id last, ObjectBuffer& buffer) const override;
@@ -60,17 +60,17 @@ private:
 
     using Entries = PerType<std::vector<Entry>>;
 
-    void add_file(const InputFile& input, Progress& progress);
+    void add_file(const InputFile& input);
 
     /// Reads all versions into blocks, which may overlap.
-    Entries read_file(OsmReader& reader, Progress& progress);
+    Entries read_file(OsmReader& reader);
     /// Decides by the file's mark or its content, and says so where that is news.
     bool is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past);
     void add_header(FileHeader header, const std::string& name);
     void drop_superseded(Type type, std::vector<Entry>& entries);
     /// Both return blocks in the order of ids, with no id in two of them.
-    std::vector<Entry> merge(Type type, std::vector<Entry> entries, Progress& progress);
-    std::vector<Entry> merge_once(Type type, std::vector<Entry> entries, Progress& progress);
+    std::vector<Entry> merge(Type type, std::vector<Entry> entries);
+    std::vector<Entry> merge_once(Type type, std::vector<Entry> entries);
     /// Moves the packer's blocks to scratch space, and lists them in `entries`.
     void keep(Packer& packer, const std::function<void(Type, const Entry&)>& list);
     std::string bytes_of(const Entry& entry) const;

@@ -11,9 +11,8 @@ Tally& Tally::operator+=(const Tally& other) {
     return *this;
 }
 
-Features::Features(const Dataset& data, Selection selection, Progress& progress)
-    : m_data(data), m_selection(std::move(selection)), m_progress(progress) {
-    progress.begin("locating", data.total_versions());
+Features::Features(const Dataset& data, Selection selection) : m_data(data), m_selection(std::move(selection)) {
+    progress().begin("locating", data.total_versions());
     m_members.emplace(data, [&](std::span<const Object> objects) { count(objects); });
 }
 
@@ -38,7 +37,7 @@ void Features::count(std::span<const Object> objects) {
         m_key_counts[std::string(counted.first)] += counted.second;
     }
     m_candidates[objects.front().type] += candidates;
-    m_progress.advance(objects.size());
+    progress().advance(objects.size());
 }
 
 Tally Features::encode(Type type, const Encoder& encoder, const std::function<void(std::string_view)>& sink) const {
@@ -69,7 +68,7 @@ Tally Features::encode(Type type, const Encoder& encoder, const std::function<vo
     const auto write = [&](Job& job) {
         sink(job.text.view());
         job.text.clear();
-        m_progress.advance(job.tally.written);
+        progress().advance(job.tally.written);
         total += std::exchange(job.tally, {});
     };
     scan<Job>(m_data, type, work, write, *m_members, encoder);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/progress.hpp"
+#include "base/context.hpp"
 #include "filter/filter.hpp"
 #include "geometry/shape.hpp"
 #include "mapping/tag_fields.hpp"
@@ -41,7 +41,7 @@ public:
     using Encoder = std::function<void(const Object&, const Shape&, Text&)>;
 
     /// Reads `data` once, to index its members and count its keys.
-    Features(const Dataset& data, Selection selection, Progress& progress);
+    Features(const Dataset& data, Selection selection);
 
     const KeyCounts& key_counts() const { return m_key_counts; }
 
@@ -58,7 +58,6 @@ private:
 
     const Dataset& m_data;
     Selection m_selection;
-    Progress& m_progress;
     std::mutex m_mutex;
     KeyCounts m_key_counts;
     PerType<uint64_t> m_candidates{};

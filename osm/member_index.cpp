@@ -21,7 +21,8 @@ void for_each_present(Objects objects, Visit visit) {
 
 MemberIndex::MemberIndex(const Dataset& data, const std::function<void(Objects)>& also) {
     // One bit for each way that a relation may use. Ids that share a bit only cost some space.
-    std::vector<bool> wanted(std::bit_ceil(16 * data.version_count(Type::way) + 1));
+    std::vector<bool> wanted(std::min(std::bit_ceil(16 * data.version_count(Type::way) + 1),
+                                      std::bit_floor(8 * memory_budget().member_way_bits())));
     const auto bit_of = [&](Id way) { return wanted[static_cast<uint64_t>(way) & (wanted.size() - 1)]; };
     using Ids = std::vector<Id>;
     const auto find_member_ways = [&](Ids& ways, Objects relations) {

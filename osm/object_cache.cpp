@@ -1,6 +1,6 @@
 #include "osm/object_cache.hpp"
 
-#include "base/memory.hpp"
+#include "base/context.hpp"
 
 namespace osmdex {
 namespace {
@@ -41,7 +41,7 @@ std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id i
     }
     lock.lock();
     // Starting afresh is as good as any finer rule here, since work moves on through the ids.
-    if ((m_bytes += bytes) > memory_budget() / 4) {
+    if ((m_bytes += bytes) > memory_budget().object_cache()) {
         m_blocks = {};
         m_bytes = bytes;
     }
@@ -71,7 +71,7 @@ Versions ObjectFinder::versions(ObjectId object) {
 void ObjectFinder::trim() {
     constexpr uint64_t bytes_per_block = 128'000;
     const size_t held = m_held[Type::node].size() + m_held[Type::way].size() + m_held[Type::relation].size();
-    if (held * bytes_per_block > memory_budget() / 8) {
+    if (held * bytes_per_block > memory_budget().held_blocks()) {
         release();
     }
 }

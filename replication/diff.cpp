@@ -1,8 +1,8 @@
 #include "replication/diff.hpp"
 
+#include "base/context.hpp"
 #include "base/digest.hpp"
 #include "base/log.hpp"
-#include "base/memory.hpp"
 #include "base/stop.hpp"
 #include "osm/block.hpp"
 
@@ -32,9 +32,9 @@ Diff Diff::read(const InputFile& input) {
             for (const Object& object : diff.objects().subspan(known)) {
                 bytes += bytes_per_change + object.payload_bytes();
             }
-            if (bytes > 2 * memory_budget()) {
+            if (bytes > memory_budget().largest_diff()) {
                 fail<Refusal>("it needs over twice the --memory of {}; raise that, or use smaller diffs",
-                              format_size(memory_budget()));
+                              format_size(memory_budget().total));
             }
         }
         if (reader->header.content == FileHeader::Content::snapshot && !reader->header.may_be_changes) {
@@ -56,9 +56,8 @@ Diff Diff::read(const InputFile& input) {
     return diff;
 }
 
-Diff Diff::read_loose(const std::string& source) {
-    Diff diff = read(InputFile::open(source));
-    const Path path(source);
+Diff Diff::read_loose(const InputFile& input, const Path& path) {
+    Diff diff = read(input);
     const std::string name = path.filename();
     if (const Path beside = path.parent_path() / (name.substr(0, name.find('.')) + ".state.txt");
         is_regular_file(beside)) {

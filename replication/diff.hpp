@@ -25,7 +25,7 @@ struct Diff {
     static Diff read(const InputFile& input);
 
     /// Reads a file that the user names, and the state file beside it if there is one.
-    static Diff read_loose(const std::string& source);
+    static Diff read_loose(const InputFile& input, const Path& path);
 
     /// Makes it a feed's diff. Without a state file of its own, it is no later than the feed's `newest` state.
     void place_in_feed(int64_t sequence, const std::optional<FeedState>& own_state, const FeedState& newest);

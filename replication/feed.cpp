@@ -1,7 +1,7 @@
 #include "replication/feed.hpp"
 
+#include "base/context.hpp"
 #include "base/log.hpp"
-#include "base/memory.hpp"
 #include "base/stop.hpp"
 #include "base/strings.hpp"
 #include "net/backoff.hpp"
@@ -141,7 +141,9 @@ std::optional<InputFile> Feed::fetch_diff(int64_t sequence) {
     std::optional<InputFile> input;
     try {
         // A larger one would be refused once unpacked.
-        retry([&] { input = m_files.fetch(sequence_path(sequence) + m_diff_suffix, memory_budget() / 2); });
+        retry([&] {
+            input = m_files.fetch(sequence_path(sequence) + m_diff_suffix, memory_budget().largest_packed_diff());
+        });
     } catch (const Refusal& refusal) {
         fail<Refusal>("{}, which is half of --memory", refusal.what());
     }

@@ -1,5 +1,6 @@
 #include "replication/follower.hpp"
 
+#include "base/context.hpp"
 #include "base/log.hpp"
 #include "base/stop.hpp"
 
@@ -25,10 +26,12 @@ bool Follower::attempt(const std::string& part, const std::function<void()>& wor
         work();
     } catch (const Interrupted&) {
         return false;
+    } catch (const Outage& outage) {
+        reason = outage.what();
+        fatal = m_interval ? nullptr : std::current_exception();
     } catch (const std::exception& error) {
         reason = error.what();
-        const bool may_pass = m_interval && dynamic_cast<const Outage*>(&error) != nullptr;
-        fatal = may_pass ? nullptr : std::current_exception();
+        fatal = std::current_exception();
     }
     const std::scoped_lock lock(m_mutex);
     const std::string before = std::exchange(m_health[part], reason);
@@ -42,7 +45,7 @@ bool Follower::attempt(const std::string& part, const std::function<void()>& wor
         log::warning("{}: {}; trying again until it works", part, reason);
     }
     if (fatal && m_interval) {
-        request_stop();
+        Context::current().cancel();
     }
     return reason.empty();
 }
@@ -92,10 +95,17 @@ void Follower::run_output(Output& output) {
 
 void Follower::run(const std::string& source_name, const std::function<void()>& source,
                    const std::vector<std::unique_ptr<Output>>& outputs) {
+    // A failure cancels all the parts, which must not reach the caller's other work.
+    Context::current().part().run([&] { run_parts(source_name, source, outputs); });
+}
+
+void Follower::run_parts(const std::string& source_name, const std::function<void()>& source,
+                         const std::vector<std::unique_ptr<Output>>& outputs) {
+    const Context& context = Context::current();
     std::vector<std::jthread> threads;
     threads.reserve(outputs.size());
     for (const auto& output : outputs) {
-        threads.emplace_back([&] { run_output(*output); });
+        threads.emplace_back([&] { context.run([&] { run_output(*output); }); });
     }
     for (int failures = 0; !stop_requested();) {
         failures = attempt(source_name, source) ? 0 : failures + 1;

@@ -50,6 +50,8 @@ public:
 private:
     /// Returns whether `work` succeeded.
     bool attempt(const std::string& part, const std::function<void()>& work);
+    void run_parts(const std::string& source_name, const std::function<void()>& source,
+                   const std::vector<std::unique_ptr<Output>>& outputs);
     void run_output(Output& output);
 
     /// Waits for `duration`, for the run to end or, with `woken`, for that to hold.

@@ -1,7 +1,7 @@
 #include "replication/updater.hpp"
 
+#include "base/context.hpp"
 #include "base/log.hpp"
-#include "base/memory.hpp"
 #include "base/stop.hpp"
 
 namespace osmdex {
@@ -54,8 +54,8 @@ bool shares_numbering(Feed& feed, const StoreState& state) {
 
 } // namespace
 
-Updater::Updater(const Store& store, ApplyOptions options, Progress& progress, std::function<void()> committed)
-    : m_store(store), m_options(std::move(options)), m_progress(progress), m_committed(std::move(committed)) {
+Updater::Updater(const Store& store, ApplyOptions options, std::function<void()> committed)
+    : m_store(store), m_options(std::move(options)), m_committed(std::move(committed)) {
     if (is_in_future(Snapshot(store).state().data_time)) {
         throw Error(describe_future_store(store));
     }
@@ -68,7 +68,10 @@ std::string describe_future_store(const Store& store) {
 }
 
 void Updater::apply_files(const std::vector<std::string>& sources) {
-    apply_all(sources.size(), [&](size_t i) { return [&sources, i] { return Diff::read_loose(sources[i]); }; });
+    apply_all(sources.size(), [&](size_t i) {
+        const auto input = std::make_shared<InputFile>(InputFile::open(sources[i]));
+        return Fetched{input->file.size(), [&sources, i, input] { return Diff::read_loose(*input, sources[i]); }};
+    });
 }
 
 int64_t Updater::find_place(Feed& feed, const FeedState& newest, std::optional<int64_t> after) {
@@ -104,22 +107,24 @@ void Updater::catch_up(Feed& feed, std::optional<int64_t>& after) {
     apply_all(static_cast<size_t>(std::max<int64_t>(newest.sequence - place, 0)), [&](size_t i) {
         const int64_t sequence = place + 1 + static_cast<int64_t>(i);
         auto input = std::make_shared<InputFile>(feed.diff(sequence));
-        return [&feed, &newest, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
-            Diff diff;
-            feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
-            diff.place_in_feed(sequence, state, newest);
-            return diff;
-        };
+        return Fetched{
+            input->file.size(),
+            [&feed, &newest, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
+                Diff diff;
+                feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
+                diff.place_in_feed(sequence, state, newest);
+                return diff;
+            }};
     });
 }
 
 void Updater::apply_all(size_t count, const Fetch& fetch) {
     struct Job {
-        std::function<Diff()> read;
+        Fetched fetched;
         Diff diff;
         std::exception_ptr failure;
     };
-    const size_t versions_per_batch = memory_budget() / 8192;
+    const size_t versions_per_batch = memory_budget().versions_per_transaction();
     constexpr std::chrono::seconds longest_batch(10);
     std::optional<StoreEditor> editor;
     ChangeCounts batch;
@@ -147,15 +152,20 @@ void Updater::apply_all(size_t count, const Fetch& fetch) {
             failed = true;
         }
     };
+    // A diff of a day takes gigabytes once it is parsed, and that of a minute megabytes. So the pipeline is run in
+    // rounds, each of which ends once the diffs under way fill their share of the memory.
+    constexpr uint64_t parsed_per_packed_byte = 40;
+    std::atomic<uint64_t> bytes_under_way = 0;
     size_t next = 0;
     const auto read = [&](Job& job) {
-        const bool more = next < count && !failed;
+        const bool more = next < count && !failed && bytes_under_way < memory_budget().diffs_read_ahead();
         if (more) {
-            guarded(job, [&] { job.read = fetch(next++); });
+            guarded(job, [&] { job.fetched = fetch(next++); });
+            bytes_under_way += parsed_per_packed_byte * job.fetched.bytes;
         }
         return more;
     };
-    const auto parse = [&](Job& job) { guarded(job, [&] { job.diff = std::exchange(job.read, nullptr)(); }); };
+    const auto parse = [&](Job& job) { guarded(job, [&] { job.diff = std::exchange(job.fetched.parse, nullptr)(); }); };
     const auto write = [&](Job& job) {
         if (!failure && job.failure) {
             failure = job.failure;
@@ -170,17 +180,20 @@ void Updater::apply_all(size_t count, const Fetch& fetch) {
             failed = true;
             return;
         }
-        m_progress.advance(1);
+        progress().advance(1);
+        bytes_under_way -= parsed_per_packed_byte * job.fetched.bytes;
         if (editor->size() > versions_per_batch || std::chrono::steady_clock::now() - batch_start > longest_batch) {
             commit();
         }
     };
     if (count > 1) {
-        m_progress.begin("applying diffs", count);
+        progress().begin("applying diffs", count);
     }
-    run_pipeline<Job>(read, parse, write);
+    while (next < count && !failed) {
+        run_pipeline<Job>(read, parse, write);
+    }
     commit();
-    m_progress.begin("");
+    progress().begin("");
     if (failure) {
         std::rethrow_exception(failure);
     }

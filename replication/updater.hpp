@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/progress.hpp"
+#include "base/context.hpp"
 #include "replication/apply.hpp"
 
 namespace osmdex {
@@ -9,7 +9,7 @@ namespace osmdex {
 class Updater {
 public:
     /// `committed` is called after each transaction.
-    Updater(const Store& store, ApplyOptions options, Progress& progress, std::function<void()> committed);
+    Updater(const Store& store, ApplyOptions options, std::function<void()> committed);
 
     /// Applies change files in the order given.
     void apply_files(const std::vector<std::string>& sources);
@@ -22,8 +22,14 @@ public:
     ChangeCounts take_counts() { return std::exchange(m_counts, {}); }
 
 private:
-    /// Gets a diff in two steps: the first runs in order, the one that it returns on any core.
-    using Fetch = std::function<std::function<Diff()>(size_t)>;
+    /// A diff that has been fetched, and is yet to be parsed.
+    struct Fetched {
+        uint64_t bytes = 0;
+        std::function<Diff()> parse;
+    };
+
+    /// Runs in order; the parsing runs on any core.
+    using Fetch = std::function<Fetched(size_t)>;
 
     /// What came before a diff that fails is committed, and then the failure thrown.
     void apply_all(size_t count, const Fetch& fetch);
@@ -31,7 +37,6 @@ private:
 
     const Store& m_store;
     ApplyOptions m_options;
-    Progress& m_progress;
     std::function<void()> m_committed;
     ChangeCounts m_counts;
 };

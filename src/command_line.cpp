@@ -1,9 +1,9 @@
 #include "src/command_line.hpp"
 
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/log.hpp"
-#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
 
@@ -36,9 +36,10 @@ struct CommonOptions {
         options.integer("--threads", threads, 1, 4096, "Use at most this many cores [all]");
         options.value("--memory", "SIZE", "The heap for sorting, caches and batches; the rest goes to disk [2GB]",
                       [](const std::string& text) {
-                          if ((memory_budget() = parse_size(text)) < parse_size("16MB")) {
+                          if (parse_size(text) < parse_size("16MB")) {
                               fail<UsageError>("it must be at least 16MB");
                           }
+                          Context::process_default().limit_memory(parse_size(text));
                       });
         options.choice(
             "--log-level", level,

@@ -104,13 +104,13 @@ public:
         }
         const auto inputs = InputFile::open_all(m_files);
         OutputFile output(m_output, m_overwrite ? OutputFile::Existing::overwrite : OutputFile::Existing::refuse);
-        ProgressDisplay progress;
-        const SortedInput data(inputs, progress);
-        const Features features(data, documents.selection, progress);
+        ProgressDisplay display;
+        const SortedInput data(inputs);
+        const Features features(data, documents.selection);
         const TagFields fields = documents.mapping.choose_fields(features.key_counts());
 
         FeatureStream stream(format, output);
-        progress.begin("writing", features.candidates());
+        progress().begin("writing", features.candidates());
         PerType<Tally> tallies;
         for (const Type type : all_types) {
             const std::string index = names.alias(name_of(type));
@@ -125,7 +125,7 @@ public:
         }
         stream.finish();
         output.commit();
-        progress.close();
+        display.close();
         print_summary(tallies, "written");
     }
 

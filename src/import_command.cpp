@@ -118,7 +118,7 @@ private:
 
     void import_files() {
         // All that can refuse the job does so before the reading, which can take long.
-        ProgressDisplay progress;
+        ProgressDisplay display;
         std::optional<StoreBuilder> store;
         std::optional<ReplacedStore> old;
         if (!m_store.folder.empty()) {
@@ -141,11 +141,11 @@ private:
             load.emplace(*cluster, names, m_load);
         }
 
-        const SortedInput data(inputs, progress);
+        const SortedInput data(inputs);
         if (documents.history) {
             data.require_unmixed();
         }
-        const StoreState state = store ? store->fill(data, m_store.keep_history, progress) : StoreState{};
+        const StoreState state = store ? store->fill(data, m_store.keep_history) : StoreState{};
         if (old) {
             if (!m_load.force) {
                 old->refuse_much_smaller(state);
@@ -155,9 +155,9 @@ private:
         }
         const Coverage coverage =
             documents.history ? coverage_of(state_of_import(data, m_store.keep_history)) : Coverage{};
-        const LoadResult result = load ? fill_indices({data, coverage, std::to_string(data.checksum())}, documents,
-                                                      *load, m_cluster.bulk, progress)
-                                       : LoadResult{};
+        const LoadResult result =
+            load ? fill_indices({data, coverage, std::to_string(data.checksum())}, documents, *load, m_cluster.bulk)
+                 : LoadResult{};
         if (store) {
             store->write(
                 [&](Transaction& transaction) { remember(transaction, documents, load ? &*load : nullptr, result); });
@@ -169,10 +169,10 @@ private:
         if (store) {
             store->publish();
         }
-        progress.close();
+        display.close();
         if (load) {
             load->remove_replaced();
-            report(*load, result, progress);
+            report(*load, result, display);
         }
         if (store) {
             log::info("the store in {} holds {} nodes, {} ways and {} relations{}", m_store.folder, state.objects[0],
@@ -191,20 +191,20 @@ private:
         m_load.commit = snapshot.state().commit;
         take_over_index(IndexBinding::read(snapshot));
         Cluster cluster(m_cluster.cluster_options());
-        ProgressDisplay progress;
+        ProgressDisplay display;
         IndexLoad load(cluster, m_cluster.names(), m_load);
         const std::string identity =
             fmt::format("{} {}", store.folder().data_file()->filename().string(), snapshot.state().commit);
-        const LoadResult result = fill_indices({snapshot, coverage_of(snapshot.state()), identity}, documents, load,
-                                               m_cluster.bulk, progress);
+        const LoadResult result =
+            fill_indices({snapshot, coverage_of(snapshot.state()), identity}, documents, load, m_cluster.bulk);
         // Inside the transaction, so that the store stays as it was if the aliases do.
         store.write([&](Transaction& transaction) {
             remember(transaction, documents, &load, result);
             load.publish();
         });
-        progress.close();
+        display.close();
         load.remove_replaced();
-        report(load, result, progress);
+        report(load, result, display);
     }
 
     void remember(Transaction& transaction, const DocumentOptions& documents, const IndexLoad* load,
@@ -216,13 +216,13 @@ private:
         }
     }
 
-    static void report(const IndexLoad& load, const LoadResult& result, const ProgressDisplay& progress) {
+    static void report(const IndexLoad& load, const LoadResult& result, const ProgressDisplay& display) {
         print_summary(result.tallies, "indexed");
         if (result.states > 0) {
             log::info("\"{}\" holds {} states", load.names().alias("history"), result.states);
         }
         log::info("\"{}\" is live at {} after {}; {} of {} keys have a field", load.names().name(),
-                  load.cluster().name(), progress.elapsed(), result.fields.size(),
+                  load.cluster().name(), display.elapsed(), result.fields.size(),
                   std::max(result.key_counts.size(), result.fields.size()));
     }
 

@@ -4,10 +4,9 @@
 #include "base/units.hpp"
 #include "output/table.hpp"
 
+#include <condition_variable>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#include <condition_variable>
 
 namespace osmdex {
 namespace {
@@ -66,7 +65,8 @@ void show_until_stopped(const Progress& progress, const std::stop_token& stop) {
 
 ProgressDisplay::ProgressDisplay() {
     if (log::enabled(log::Level::info)) {
-        m_thread = std::jthread([this](const std::stop_token& stop) { show_until_stopped(*this, stop); });
+        m_thread =
+            std::jthread([&shown = progress()](const std::stop_token& stop) { show_until_stopped(shown, stop); });
     }
 }
 

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "base/progress.hpp"
+#include "base/context.hpp"
 #include "mapping/features.hpp"
 
 #include <thread>
 
 namespace osmdex {
 
-/// Shows its progress while it lives: as a bar on a terminal, and otherwise as a log line every ten seconds.
-class ProgressDisplay : public Progress {
+/// Shows the current job's progress while it lives: as a bar on a terminal, and otherwise as a log line every ten
+/// seconds.
+class ProgressDisplay {
 public:
     ProgressDisplay();
 

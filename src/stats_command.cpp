@@ -128,9 +128,9 @@ public:
             fail<UsageError>("--format geojson is for rows");
         }
         complete_question();
-        ProgressDisplay progress;
-        const std::shared_ptr<const History> history = open_source(progress);
-        progress.begin("");
+        ProgressDisplay display;
+        const std::shared_ptr<const History> history = open_source();
+        progress().begin("");
         Scope& scope = m_question.scope;
         const Coverage coverage = history->coverage();
         scope.times = m_times.empty() ? std::vector<Time>() : parse_times(m_times, scope.limits_in(coverage));
@@ -141,7 +141,7 @@ public:
 
         const OutputFile output("-", OutputFile::Existing::overwrite);
         if (wants_rows) {
-            progress.close();
+            display.close();
             return scope.view == View::snapshots ? print_rows(MapReducer<EntitySnapshot>(history, scope), output)
                                                  : print_rows(MapReducer<Contribution>(history, scope), output);
         }
@@ -153,7 +153,7 @@ public:
             add_totals(history, tabulation, totals);
             return totals;
         });
-        progress.close();
+        display.close();
         output.write(format(statistics));
         if (format == statistics_table) {
             log::info("{}", data_credit);
@@ -211,10 +211,10 @@ private:
         check_question(m_question);
     }
 
-    std::shared_ptr<const History> open_source(Progress& progress) const {
+    std::shared_ptr<const History> open_source() const {
         if (m_arguments.size() > 1) {
             refuse_typed(ClusterArguments::option_names({"--store"}), "cannot go with files; name one source");
-            return open_history({m_arguments.begin() + 1, m_arguments.end()}, &progress);
+            return open_history({m_arguments.begin() + 1, m_arguments.end()});
         }
         const bool names_cluster = typed.contains("--url") || typed.contains("--index");
         if (!m_store.folder.empty() && (typed.contains("--store") || !names_cluster)) {

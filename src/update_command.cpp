@@ -65,8 +65,8 @@ public:
             monitor.emplace(m_listen, store, follower);
         }
 
-        ProgressDisplay progress;
-        Updater updater(store, {read_region(Snapshot(store)), publishes ? require_changeset_ids : nullptr}, progress,
+        ProgressDisplay display;
+        Updater updater(store, {read_region(Snapshot(store)), publishes ? require_changeset_ids : nullptr},
                         [&] { follower.wake(); });
         const auto advance = [&] {
             try {

@@ -23,18 +23,18 @@ public:
     Filler(const Database& database, const SortedInput& data, const StoreState& state)
         : m_database(database), m_data(data), m_state(state) {}
 
-    StoreState fill(Progress& progress) {
-        progress.begin("storing", m_data.total_versions());
+    StoreState fill() {
+        progress().begin("storing", m_data.total_versions());
         for (const Type type : all_types) {
             scan<Job>(
                 m_data, type, [&](Job& job, std::span<const Object> objects) { pack(job, objects); },
                 [&](Job& job) {
-                    progress.advance(job.versions_read);
+                    progress().advance(job.versions_read);
                     take(job, type);
                 });
             m_boxes[type].finish();
         }
-        progress.begin("linking");
+        progress().begin("linking");
         for (auto& sorter : m_sorters) {
             sorter.second.finish(
                 [&](std::string_view key, std::string_view value) { append_to(sorter.first, key, value); });
@@ -196,10 +196,9 @@ StoreBuilder::~StoreBuilder() {
     }
 }
 
-StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history, Progress& progress) {
+StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history) {
     data.require_unmixed();
-    return Filler(m_database.emplace(m_file, Database::Mode::create), data, state_of_import(data, keep_history))
-        .fill(progress);
+    return Filler(m_database.emplace(m_file, Database::Mode::create), data, state_of_import(data, keep_history)).fill();
 }
 
 void StoreBuilder::write(const std::function<void(Transaction&)>& change) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/progress.hpp"
+#include "base/context.hpp"
 #include "input/sorted_input.hpp"
 #include "store/store.hpp"
 
@@ -18,7 +18,7 @@ public:
     ~StoreBuilder();
 
     /// `keep_history` is in seconds or StoreState::none; by default 30 days, or for a history file for ever.
-    StoreState fill(const SortedInput& data, std::optional<Time> keep_history, Progress& progress);
+    StoreState fill(const SortedInput& data, std::optional<Time> keep_history);
 
     /// Adds the caller's own records.
     void write(const std::function<void(Transaction&)>& change);

@@ -1,15 +1,15 @@
 #include "store/changes.hpp"
 
 #include "base/algorithms.hpp"
+#include "base/context.hpp"
 #include "base/error.hpp"
-#include "base/memory.hpp"
 #include "store/indexes.hpp"
 
 namespace osmdex {
 
 std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32_t cursor) {
     CommitSpan span{cursor, cursor, {}};
-    while (span.last < snapshot.state().commit && span.touched.size() < memory_budget() / 2048) {
+    while (span.last < snapshot.state().commit && span.touched.size() < memory_budget().objects_per_span()) {
         const auto commit = Commit::read_from(snapshot, span.last + 1);
         if (!commit || commit->number != span.last + 1) {
             fail("the store has pruned commit {}, which an output still needs", span.last + 1);

@@ -4,7 +4,9 @@
 
 #include <boost/endian/conversion.hpp>
 #include <lmdb.h>
+#include <map>
 #include <sys/resource.h>
+#include <unistd.h>
 #include <zstd.h>
 
 namespace osmdex {
@@ -33,39 +35,61 @@ uint64_t map_size(uint64_t file_size) {
 
 } // namespace
 
+// LMDB's locks belong to the process, so closing a second environment on one file would drop those of the first. All
+// who open a file therefore share one environment, and the last of them closes it.
 Database::Database(const Path& file, Mode mode) : m_file(file) {
-    constexpr unsigned most_readers = 1024;
-    check(mdb_env_create(&m_environment));
-    try {
-        check(mdb_env_set_maxdbs(m_environment, table_names.size()));
-        check(mdb_env_set_maxreaders(m_environment, most_readers));
-        check(mdb_env_set_mapsize(m_environment, map_size(mode == Mode::create ? 0 : file_size())));
-        const unsigned flags = mode == Mode::read ? MDB_RDONLY : (mode == Mode::create ? MDB_NOSYNC : 0);
-        check(mdb_env_open(m_environment, file.c_str(), flags | MDB_NOSUBDIR | MDB_NOTLS, 0666));
-
-        // LMDB reads through a memory map, where a page past the end of the file would end the process.
-        MDB_envinfo info{};
-        MDB_stat statistics{};
-        check(mdb_env_info(m_environment, &info));
-        check(mdb_env_stat(m_environment, &statistics));
-        if (file_size() < (info.me_last_pgno + 1) * statistics.ms_psize / 2) {
-            fail("{} is truncated; restore the store from a backup or import again", file.string());
+    struct Shared {
+        Environment environment;
+        size_t users = 0;
+    };
+    static std::mutex mutex;
+    static std::map<Path, Shared> shared;
+    const Path name = std::filesystem::weakly_canonical(file);
+    std::unique_lock lock(mutex);
+    Shared& entry = shared.contains(name) ? shared.at(name) : shared.emplace(name, Shared{open(mode)}).first->second;
+    ++entry.users;
+    lock.unlock();
+    m_environment.reset(&entry.environment, [name](const Environment* environment) {
+        const std::scoped_lock closing(mutex);
+        if (--shared.at(name).users == 0) {
+            mdb_env_close(environment->handle);
+            shared.erase(name);
         }
-
-        Transaction opening(*this, mode == Mode::create ? Access::write : Access::read);
-        for (size_t i = 0; i < table_names.size(); ++i) {
-            check(mdb_dbi_open(opening.m_handle, table_names.at(i), mode == Mode::create ? MDB_CREATE : 0,
-                               &m_tables.at(i)));
-        }
-        opening.commit();
-    } catch (...) {
-        mdb_env_close(m_environment);
-        throw;
-    }
+    });
 }
 
-Database::~Database() {
-    mdb_env_close(m_environment);
+Database::Environment Database::open(Mode mode) const {
+    constexpr unsigned most_readers = 1024;
+    const bool is_new = mode == Mode::create;
+    // A reader opens the file for writing too if it may, since a writer of this process may come to share it.
+    const bool is_read_only = mode == Mode::read && access(m_file.c_str(), W_OK) != 0;
+    Environment environment;
+    check(mdb_env_create(&environment.handle));
+    std::unique_ptr<MDB_env, decltype(&mdb_env_close)> handle(environment.handle, mdb_env_close);
+    check(mdb_env_set_maxdbs(handle.get(), table_names.size()));
+    check(mdb_env_set_maxreaders(handle.get(), most_readers));
+    check(mdb_env_set_mapsize(handle.get(), map_size(is_new ? 0 : file_size())));
+    const unsigned flags = MDB_NOSUBDIR | MDB_NOTLS | (is_read_only ? MDB_RDONLY : 0) | (is_new ? MDB_NOSYNC : 0);
+    check(mdb_env_open(handle.get(), m_file.c_str(), flags, 0666));
+
+    // LMDB reads through a memory map, where a page past the end of the file would end the process.
+    MDB_envinfo info{};
+    MDB_stat statistics{};
+    check(mdb_env_info(handle.get(), &info));
+    check(mdb_env_stat(handle.get(), &statistics));
+    if (file_size() < (info.me_last_pgno + 1) * statistics.ms_psize / 2) {
+        fail("{} is truncated; restore the store from a backup or import again", m_file.string());
+    }
+
+    MDB_txn* begun = nullptr;
+    check(mdb_txn_begin(handle.get(), nullptr, is_new ? 0 : MDB_RDONLY, &begun));
+    std::unique_ptr<MDB_txn, decltype(&mdb_txn_abort)> opening(begun, mdb_txn_abort);
+    for (size_t i = 0; i < table_names.size(); ++i) {
+        check(mdb_dbi_open(begun, table_names.at(i), is_new ? MDB_CREATE : 0, &environment.tables.at(i)));
+    }
+    check(mdb_txn_commit(opening.release()));
+    environment.handle = handle.release();
+    return environment;
 }
 
 void Database::check(int code) const {
@@ -86,7 +110,8 @@ void Database::check(int code) const {
 }
 
 void Database::sync() const {
-    check(mdb_env_sync(m_environment, 1));
+    check(mdb_env_sync(m_environment->handle, 1));
+    check(mdb_env_set_flags(m_environment->handle, MDB_NOSYNC, 0));
 }
 
 uint64_t Database::file_size() const {
@@ -101,10 +126,10 @@ uint64_t Database::file_size() const {
 Transaction::Transaction(const Database& database, Access access) : m_database(database) {
     if (access == Access::write) {
         // A reader that was killed would keep old pages from being used again.
-        m_database.check(mdb_reader_check(database.m_environment, nullptr));
+        m_database.check(mdb_reader_check(database.m_environment->handle, nullptr));
     }
     m_database.check(
-        mdb_txn_begin(database.m_environment, nullptr, access == Access::read ? MDB_RDONLY : 0, &m_handle));
+        mdb_txn_begin(database.m_environment->handle, nullptr, access == Access::read ? MDB_RDONLY : 0, &m_handle));
 }
 
 Transaction::~Transaction() {
@@ -114,7 +139,8 @@ Transaction::~Transaction() {
 std::optional<Transaction::Entry> Transaction::move_cursor(Table table, std::string_view key, int operation) const {
     const std::scoped_lock lock(m_mutex);
     MDB_cursor* cursor = nullptr;
-    m_database.check(mdb_cursor_open(m_handle, m_database.m_tables.at(static_cast<size_t>(table)), &cursor));
+    m_database.check(
+        mdb_cursor_open(m_handle, m_database.m_environment->tables.at(static_cast<size_t>(table)), &cursor));
     MDB_val found_key = as_value(key);
     MDB_val value{};
     const int code = mdb_cursor_get(cursor, &found_key, &value, static_cast<MDB_cursor_op>(operation));
@@ -142,8 +168,8 @@ std::optional<Transaction::Entry> Transaction::last(Table table) const {
 void Transaction::store(Table table, std::string_view key, std::string_view value, unsigned flags) {
     MDB_val stored_key = as_value(key);
     MDB_val stored_value = as_value(value);
-    m_database.check(
-        mdb_put(m_handle, m_database.m_tables.at(static_cast<size_t>(table)), &stored_key, &stored_value, flags));
+    m_database.check(mdb_put(m_handle, m_database.m_environment->tables.at(static_cast<size_t>(table)), &stored_key,
+                             &stored_value, flags));
 }
 
 void Transaction::put(Table table, std::string_view key, std::string_view value) {
@@ -156,7 +182,8 @@ void Transaction::append(Table table, std::string_view key, std::string_view val
 
 void Transaction::erase(Table table, std::string_view key) {
     MDB_val stored_key = as_value(key);
-    const int code = mdb_del(m_handle, m_database.m_tables.at(static_cast<size_t>(table)), &stored_key, nullptr);
+    const int code =
+        mdb_del(m_handle, m_database.m_environment->tables.at(static_cast<size_t>(table)), &stored_key, nullptr);
     m_database.check(code == MDB_NOTFOUND ? MDB_SUCCESS : code);
 }
 

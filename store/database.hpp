@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -28,7 +29,7 @@ enum class Table {
 
 enum class Access { read, write };
 
-/// One LMDB file.
+/// One LMDB file. A process may open it any number of times.
 class Database {
 public:
     enum class Mode {
@@ -38,9 +39,6 @@ public:
     };
 
     Database(const Path& file, Mode mode);
-    Database(const Database&) = delete;
-    Database& operator=(const Database&) = delete;
-    ~Database();
 
     void sync() const;
     uint64_t file_size() const;
@@ -51,15 +49,21 @@ private:
     /// Throws if `code` is an LMDB error.
     void check(int code) const;
 
+    struct Environment {
+        MDB_env* handle = nullptr;
+        std::array<unsigned, static_cast<size_t>(Table::records) + 1> tables{};
+    };
+
+    /// Throws with the environment closed.
+    Environment open(Mode mode) const;
+
     Path m_file;
-    MDB_env* m_environment = nullptr;
-    std::array<unsigned, static_cast<size_t>(Table::records) + 1> m_tables{};
+    std::shared_ptr<const Environment> m_environment;
 };
 
 /// A consistent view of a database. Threads may share one that reads; one that writes belongs to its thread, waits
 /// for any other writer, and is dropped whole unless committed.
 class Transaction {
-    friend class Database;
 
 public:
     struct Entry {

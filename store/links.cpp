@@ -1,13 +1,13 @@
 #include "store/links.hpp"
 
 #include "base/algorithms.hpp"
-#include "base/memory.hpp"
+#include "base/context.hpp"
+#include "base/parallel.hpp"
 #include "base/stop.hpp"
 #include "base/varint.hpp"
 
-#include <tbb/parallel_sort.h>
-
 #include <queue>
+#include <tbb/parallel_sort.h>
 
 namespace osmdex {
 namespace {
@@ -116,14 +116,14 @@ void insert_links(Transaction& transaction, Table table, std::vector<Link> links
 
 void LinkSorter::add(std::span<const Link> links) {
     append(m_buffer, links);
-    // Five tables are sorted at once, and a vector that grows needs three times its size.
-    if (m_buffer.size() * sizeof(Link) > memory_budget() / 16) {
+
+    if (m_buffer.size() * sizeof(Link) > memory_budget().link_sorter()) {
         spill();
     }
 }
 
 void LinkSorter::spill() {
-    tbb::parallel_sort(m_buffer.begin(), m_buffer.end());
+    within_thread_limit([&] { tbb::parallel_sort(m_buffer.begin(), m_buffer.end()); });
     auto& run = m_runs.emplace_back();
     constexpr size_t run_block = 32768;
     LinkPacker packer(

@@ -1,9 +1,9 @@
 #include "indexer/client/cluster.hpp"
 
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/gzip.hpp"
 #include "base/log.hpp"
-#include "base/memory.hpp"
 #include "base/strings.hpp"
 #include "net/backoff.hpp"
 
@@ -80,8 +80,8 @@ HttpRequest Cluster::prepare(const ClusterRequest& request, const Url& url, std:
     }
     http.body = request.body;
     // A page of hits may hold thousands of large shapes, and an error for each item of a bulk outweighs the request.
-    http.reply_limit =
-        std::max<uint64_t>(http.reply_limit, is_search(request) ? memory_budget() / 4 : 10 * request.body.size());
+    http.reply_limit = std::max<uint64_t>(http.reply_limit, is_search(request) ? memory_budget().largest_search_reply()
+                                                                               : 10 * request.body.size());
     http.ca_cert = m_options.ca_cert;
     http.timeout =
         request.is_cleanup ? std::min<Duration>(m_options.timeout, std::chrono::seconds(10)) : m_options.timeout;

@@ -1,5 +1,6 @@
 #include "indexer/client/search.hpp"
 
+#include "base/context.hpp"
 #include "base/log.hpp"
 #include "base/stop.hpp"
 #include "indexer/client/catalog.hpp"
@@ -86,11 +87,11 @@ void scroll_hits(Cluster& cluster, const std::string& index, Json body,
     OpenScroll scroll(cluster, text_of(page.root()["_scroll_id"]));
     std::future<HttpReply> next;
     const auto ask_for_next = [&] {
-        next =
-            std::async(std::launch::async,
-                       [&cluster, request = Json{{"scroll", scroll_patience}, {"scroll_id", scroll.id}}.dump()] {
-                           return cluster.send({"POST", "/_search/scroll", {{"filter_path", parts_wanted}}, request});
-                       });
+        next = std::async(
+            std::launch::async,
+            in_this_context([&cluster, request = Json{{"scroll", scroll_patience}, {"scroll_id", scroll.id}}.dump()] {
+                return cluster.send({"POST", "/_search/scroll", {{"filter_path", parts_wanted}}, request});
+            }));
     };
     for (uint64_t seen = 0, total = page.total();;) {
         throw_if_stopped();

@@ -22,9 +22,8 @@ struct StateActions {
 
 } // namespace
 
-uint64_t encode_history(const Dataset& data, Coverage coverage, const std::function<void(std::string_view)>& sink,
-                        Progress& progress) {
-    progress.begin("indexing the history");
+uint64_t encode_history(const Dataset& data, Coverage coverage, const std::function<void(std::string_view)>& sink) {
+    progress().begin("indexing the history");
     uint64_t total = 0;
     std::make_shared<LocalHistory>(data, coverage)->scan({.view = View::contributions}, [&] {
         const auto job = std::make_shared<StateActions>();
@@ -41,7 +40,7 @@ uint64_t encode_history(const Dataset& data, Coverage coverage, const std::funct
         const auto finish = [&, job] {
             job->actions.read(sink);
             total += job->count;
-            progress.advance(job->count);
+            progress().advance(job->count);
         };
         return Partition{add, finish};
     });

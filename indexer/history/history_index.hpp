@@ -9,8 +9,7 @@
 namespace osmdex {
 
 /// Gives `sink` a bulk action for every state in `data`. Returns how many there are.
-uint64_t encode_history(const Dataset& data, Coverage coverage, const std::function<void(std::string_view)>& sink,
-                        Progress& progress);
+uint64_t encode_history(const Dataset& data, Coverage coverage, const std::function<void(std::string_view)>& sink);
 
 /// Sends the states that a span of commits added or changed. With `unsure`, an earlier attempt may have got as far
 /// as any commit of the span.

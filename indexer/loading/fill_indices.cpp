@@ -81,9 +81,9 @@ void recount_issues(const IndexLoad& load, Type type, Tally& tally) {
 }
 
 LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,
-                        const BulkOptions& bulk, Progress& progress) {
+                        const BulkOptions& bulk) {
     const Json fingerprint = {OSMDEX_VERSION, source.identity, source.coverage.from, as_record(documents)};
-    const Features features(source.data, documents.selection, progress);
+    const Features features(source.data, documents.selection);
     load.check_size(load.names().name(), features.candidates());
     const uint64_t delivered = load.begin(sha256_hex(fingerprint.dump()));
     if (delivered > 0) {
@@ -100,7 +100,7 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
     }
 
     LoadSender sender(load, bulk, delivered);
-    progress.begin("indexing", features.candidates());
+    progress().begin("indexing", features.candidates());
     std::map<std::string, uint64_t> counts;
     uint64_t total = 0;
     // Slow documents first, so that the end is not spent waiting for one request.
@@ -111,13 +111,12 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
     }
     load.check_size(load.names().name(), total);
     if (documents.history) {
-        counts[history_part] = result.states =
-            encode_history(source.data, source.coverage, sender.sink(history_part), progress);
+        counts[history_part] = result.states = encode_history(source.data, source.coverage, sender.sink(history_part));
         load.check_size(load.names().alias(history_part), result.states);
     }
     sender.flush();
 
-    progress.begin("checking the counts");
+    progress().begin("checking the counts");
     load.verify(counts);
     for (const Type type : {Type::way, Type::relation}) {
         if (sender.may_have_outlines()) {
@@ -135,9 +134,9 @@ void log_outline(const IndexNames& names, const Rejection& refusal) {
 }
 
 LoadResult fill_indices(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,
-                        const BulkOptions& bulk, Progress& progress) {
+                        const BulkOptions& bulk) {
     try {
-        return fill_or_fail(source, documents, load, bulk, progress);
+        return fill_or_fail(source, documents, load, bulk);
     } catch (const Interrupted&) {
         load.keep_for_resume();
         throw;

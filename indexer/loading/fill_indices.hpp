@@ -24,6 +24,6 @@ void log_outline(const IndexNames& names, const Rejection& refusal);
 
 /// Fills a load's indices with the latest state of the data, and checks the server's counts. The caller publishes it.
 LoadResult fill_indices(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,
-                        const BulkOptions& bulk, Progress& progress);
+                        const BulkOptions& bulk);
 
 } // namespace osmdex

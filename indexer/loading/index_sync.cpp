@@ -151,7 +151,7 @@ bool IndexSync::send_next() {
     // Side by side, as each makes a short run wait for the server.
     std::future<void> refreshed;
     if (is_current && m_options.refresh && std::exchange(m_needs_refresh, false)) {
-        refreshed = std::async(std::launch::async, [&] { m_load.refresh(); });
+        refreshed = std::async(std::launch::async, in_this_context([&] { m_load.refresh(); }));
     }
     m_load.stamp(reached, is_current ? snapshot.state().data_time : Commit::read_from(snapshot, reached).value().time);
     if (const auto cursors = read_cursors(snapshot);

@@ -1,5 +1,6 @@
 #include "indexer/loading/live_load.hpp"
 
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "osm/object.hpp"
@@ -55,12 +56,12 @@ void LiveLoad::stamp(uint32_t commit, Time data_time) {
         if (Json& mark = index.meta["osmdex"]; json_at(mark, "/commit") != commit) {
             mark["commit"] = commit;
             mark["data_time"] = data_time;
-            requests.push_back(std::async(std::launch::async, [&] {
-                m_cluster.call({.method = "PUT",
-                                .path = "/" + index.name + "/_mapping",
-                                .body = Json{{"_meta", index.meta}}.dump()},
-                               "note the commit in " + index.name);
-            }));
+            requests.push_back(std::async(std::launch::async, in_this_context([&] {
+                                              m_cluster.call({.method = "PUT",
+                                                              .path = "/" + index.name + "/_mapping",
+                                                              .body = Json{{"_meta", index.meta}}.dump()},
+                                                             "note the commit in " + index.name);
+                                          })));
         }
     }
     for (auto& request : requests) {

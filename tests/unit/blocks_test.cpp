@@ -94,8 +94,7 @@ TEST(SortedInputs, HoldTheNewestVersionOfEachObjectHoweverTheFilesOverlap) {
         }
         files.push_back(folder.write(std::to_string(files.size()), opl));
     }
-    Progress progress;
-    const SortedInput data(InputFile::open_all(files), progress);
+    const SortedInput data(InputFile::open_all(files));
     std::vector<std::pair<const Id, uint32_t>> found;
     for (auto block = data.find_block(Type::node, lowest_id); block; block = data.find_block(Type::node, *block + 1)) {
         ObjectBuffer buffer;

@@ -12,12 +12,10 @@ namespace osmdex {
 class SmallStore {
 public:
     explicit SmallStore(const std::string& opl, std::optional<Time> keep_history = std::nullopt) {
-        Progress progress;
-        const SortedInput data(InputFile::open_all({m_folder.write("base.opl", test::dated(opl, test::day(0)))}),
-                               progress);
+        const SortedInput data(InputFile::open_all({m_folder.write("base.opl", test::dated(opl, test::day(0)))}));
         {
             StoreBuilder builder(path(), false);
-            builder.fill(data, keep_history, progress);
+            builder.fill(data, keep_history);
             builder.publish();
         }
         m_store.emplace(path(), Access::write);

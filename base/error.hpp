@@ -1,7 +1,7 @@
 #pragma once
 
+#include <chrono>
 #include <fmt/core.h>
-
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -24,7 +24,10 @@ public:
 /// A fault of a remote service that may pass, so that the same work is worth trying again.
 class Outage : public Error {
 public:
-    using Error::Error;
+    explicit Outage(const std::string& message, std::chrono::milliseconds least_wait = {})
+        : Error(message), retry_after(least_wait) {}
+
+    std::chrono::milliseconds retry_after; ///< what the service asked for
 };
 
 /// Work that is declined before any of it is done, for a reason that only the user can remove.

@@ -27,7 +27,7 @@ public:
                           packed_body = packed ? gzip(file.content) : ""]() mutable {
             own.content = content;
             request.body = packed_body.empty() ? content : packed_body;
-            upload(request, own);
+            with_retries(m_patience, [&] { upload(request, own); });
         });
     }
 
@@ -38,23 +38,24 @@ public:
 
 private:
     void upload(const HttpRequest& request, const Publication& file) {
-        for (Backoff backoff(m_patience); !m_uploads.closing();) {
-            const HttpReply reply = replace_unless_it_knows_more(request, file);
-            if (reply.ok()) {
-                return;
-            }
-            const std::string failure =
-                fmt::format("cannot upload {}/{}: {}", m_bucket.name(), request.url, RemoteFolder::reason_of(reply));
-            const bool raced = reply.status == 409 || reply.status == 412;
-            const bool may_pass = reply.transient() || reply.body.find("RequestTimeout") != std::string::npos ||
-                                  reply.body.find("ExpiredToken") != std::string::npos;
-            if (!raced && !may_pass) {
-                throw Error(failure + "; check the bucket's name and the AWS_* settings");
-            }
-            if (!backoff.wait(reply.retry_after())) {
-                throw Outage(failure + (raced ? "; osmdex needs s3:GetObject as well as s3:PutObject" : ""));
-            }
+        if (m_uploads.closing()) {
+            return;
         }
+        const HttpReply reply = replace_unless_it_knows_more(request, file);
+        if (reply.ok()) {
+            return;
+        }
+        const std::string failure =
+            fmt::format("cannot upload {}/{}: {}", m_bucket.name(), request.url, RemoteFolder::reason_of(reply));
+        // Another writer came in between, or the file that is there cannot be read.
+        if (reply.status == 409 || reply.status == 412) {
+            throw Outage(failure + "; osmdex needs s3:GetObject as well as s3:PutObject");
+        }
+        const std::string code = aws_element(reply.body, "Code");
+        if (reply.transient() || code == "RequestTimeout" || code == "ExpiredToken") {
+            throw Outage(failure, reply.retry_after());
+        }
+        throw Error(failure + "; check the bucket's name and the AWS_* settings");
     }
 
     HttpReply replace_unless_it_knows_more(const HttpRequest& request, const Publication& file) {

@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "base/stop.hpp"
 #include "changesets/info_source.hpp"
 #include "net/backoff.hpp"
 #include "net/http.hpp"
@@ -24,30 +25,41 @@ public:
 
 private:
     InfoById ask(std::span<const uint32_t> ids) {
-        for (Backoff backoff(m_patience); std::chrono::steady_clock::now() >= m_stay_away_until;) {
-            const File body = File::temporary();
-            HttpRequest request;
-            request.url = fmt::format("{}/changesets?changesets={}", m_url.address, fmt::join(ids, ","));
-            request.login = m_url.login;
-            request.timeout = m_timeout;
-            request.reply_limit = uint64_t{64} << 20U;
-            request.follow_redirects = true;
-            request.on_data = [&](std::string_view bytes) { body.write(bytes); };
-            const HttpReply reply = m_http.send(request);
-            m_failure = reply.describe();
+        if (std::chrono::steady_clock::now() >= m_stay_away_until) {
+            Duration retry_after{};
             try {
-                if (reply.ok()) {
-                    return read_changeset_infos(body);
-                }
+                return with_retries(m_patience, [&] { return ask_once(ids); });
+            } catch (const Interrupted&) {
+                throw;
+            } catch (const Outage& outage) {
+                m_failure = outage.what();
+                retry_after = outage.retry_after;
             } catch (const Error& error) {
                 m_failure = error.what();
             }
-            if (!(reply.ok() || reply.transient()) || !backoff.wait(reply.retry_after())) {
-                m_stay_away_until = std::chrono::steady_clock::now() + std::max(reply.retry_after(), m_patience);
-                break;
-            }
+            m_stay_away_until = std::chrono::steady_clock::now() + std::max(retry_after, m_patience);
         }
         fail<Outage>("cannot get changeset metadata from the OSM API at {}: {}", m_url.shown(), m_failure);
+    }
+
+    InfoById ask_once(std::span<const uint32_t> ids) {
+        const File body = File::temporary();
+        HttpRequest request;
+        request.url = fmt::format("{}/changesets?changesets={}", m_url.address, fmt::join(ids, ","));
+        request.login = m_url.login;
+        request.timeout = m_timeout;
+        request.reply_limit = uint64_t{64} << 20U;
+        request.follow_redirects = true;
+        request.on_data = [&](std::string_view bytes) { body.write(bytes); };
+        const HttpReply reply = m_http.send(request);
+        if (!reply.ok()) {
+            reply.fail_with(reply.describe());
+        }
+        try {
+            return read_changeset_infos(body);
+        } catch (const Error& error) {
+            throw Outage(error.what());
+        }
     }
 
     Url m_url;

@@ -13,6 +13,11 @@ public:
     explicit OsmchaPublisher(const PublishOptions& options) : m_options(options), m_url(options.osmcha_url) {}
 
     std::string name() const override { return "osmcha"; }
+    bool needs_turns() const override { return true; }
+
+    std::string why_undone(const Waiting& waiting) const override {
+        return waiting.empty() ? "" : fmt::format("OSMCha has not imported changeset {} yet", waiting.begin()->first);
+    }
 
     void publish(const Snapshot& snapshot, std::span<const uint32_t> touched, std::span<const uint32_t> revisited,
                  Waiting& waiting) override {
@@ -58,7 +63,7 @@ private:
         request.body = body;
         request.timeout = m_options.timeout;
         request.reply_limit = uint64_t{1} << 20U;
-        for (Backoff backoff(m_options.patience);;) {
+        return with_retries(m_options.patience, [&] {
             const HttpReply reply = m_http.send(request);
             m_posted += reply.ok() ? 1 : 0;
             if (reply.status == 400 || reply.status == 413) {
@@ -72,11 +77,9 @@ private:
                 fail("OSMCha at {} refused the request: {}; check the URL, and that the token is a staff user's",
                      m_url.shown(), reply.describe());
             }
-            if (!backoff.wait(reply.retry_after())) {
-                fail<Outage>("cannot reach OSMCha at {}: {}; check that it runs, and --osmcha", m_url.shown(),
-                             reply.describe());
-            }
-        }
+            reply.fail_with(fmt::format("cannot reach OSMCha at {}: {}; check that it runs, and --osmcha",
+                                        m_url.shown(), reply.describe()));
+        });
     }
 
     PublishOptions m_options;

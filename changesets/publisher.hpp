@@ -33,6 +33,12 @@ public:
     virtual void publish(const Snapshot& snapshot, std::span<const uint32_t> touched,
                          std::span<const uint32_t> revisited, Waiting& waiting) = 0;
 
+    /// Whether the target keeps whatever arrives last, so that writers must take turns.
+    virtual bool needs_turns() const { return false; }
+
+    /// Why a changeset that waits has not arrived; empty if those that wait have arrived, and may only get better.
+    virtual std::string why_undone(const Waiting& /*waiting*/) const { return {}; }
+
     /// Says what has been done.
     virtual void report(const Waiting& waiting) const = 0;
 

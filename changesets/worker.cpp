@@ -27,7 +27,7 @@ bool Worker::publish_next() {
     for (size_t i = 0; commit && i < m_publishers.size(); ++i) {
         Publisher& publisher = *m_publishers[i];
         Waiting waiting;
-        if (publisher.name() == "osmcha") {
+        if (publisher.needs_turns()) {
             std::ranges::for_each(commit->changesets, [&](uint32_t id) {
                 waiting[id] = {commit->number, now(), 0, *sequence};
             });

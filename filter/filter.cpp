@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "filter/stages.hpp"
 #include "geometry/area_rule.hpp"
 
 #include <re2/re2.h>
@@ -102,7 +103,7 @@ bool Filter::is_empty() const {
 
 void Filter::require_no_authorship() const {
     fold(m_root, [](const Term& term) {
-        if (const auto* in = term.as<Term::NumberIn>(); in != nullptr && in->subject != Term::NumberIn::id) {
+        if (const auto* in = term.as<Term::NumberIn>(); tests_authorship(term)) {
             fail<UsageError>("`{}:` tests an edit, so it works only with `osmdex stats --view contributions`",
                              in->subject == Term::NumberIn::changeset ? "changeset" : "contributor");
         }
@@ -136,18 +137,17 @@ bool Filter::matches(const Candidate& candidate) const {
 
 bool Filter::may_match(const Object& version) const {
     return false != fold(m_root, [&](const Term& term) -> Verdict {
-               if (const auto* kind = term.as<Kind>()) {
-                   return std::ranges::any_of(all_kinds, [&](Kind each) {
-                       return (each == *kind) != term.negated && could_be(each, version);
-                   });
+               if (term.as<Kind>() != nullptr) {
+                   return std::ranges::any_of(
+                       all_kinds, [&](Kind each) { return accepts_kind(term, each) && could_be(each, version); });
                }
-               return test_version(term, version);
+               return waits_for_second_stage(term) ? std::nullopt : test_version(term, version);
            });
 }
 
 bool Filter::matches_edit(const Candidate* before, const Candidate* after, Authorship author) const {
     return true == fold(m_root, [&](const Term& term) -> Verdict {
-               if (const auto* in = term.as<Term::NumberIn>(); in != nullptr && in->subject != Term::NumberIn::id) {
+               if (const auto* in = term.as<Term::NumberIn>(); tests_authorship(term)) {
                    return is_among(in->subject == Term::NumberIn::changeset ? author.changeset : author.uid, *in) !=
                           term.negated;
                }
@@ -155,7 +155,7 @@ bool Filter::matches_edit(const Candidate* before, const Candidate* after, Autho
                    return (before != nullptr && test_candidate(term, *before) == verdict) ||
                           (after != nullptr && test_candidate(term, *after) == verdict);
                };
-               return term.negated && term.as<Term::QuantityIn>() != nullptr ? !gives(false) : gives(true);
+               return must_hold_on_both_sides(term) ? !gives(false) : gives(true);
            });
 }
 

@@ -26,26 +26,6 @@ constexpr std::string_view name_of(Issue issue) {
     return std::array<std::string_view, 4>{"", "repaired", "outline", "incomplete"}[static_cast<size_t>(issue)];
 }
 
-struct Box {
-    Location min{Location::max_x, Location::max_y};
-    Location max{-Location::max_x, -Location::max_y};
-
-    bool empty() const { return min.x > max.x; }
-
-    void extend(Location point) {
-        min = {std::min(min.x, point.x), std::min(min.y, point.y)};
-        max = {std::max(max.x, point.x), std::max(max.y, point.y)};
-    }
-
-    bool contains(Location point) const {
-        return min.x <= point.x && point.x <= max.x && min.y <= point.y && point.y <= max.y;
-    }
-
-    bool intersects(const Box& other) const {
-        return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y && other.min.y <= max.y;
-    }
-};
-
 Box bounds(Points points);
 
 /// Twice the planar area of a closed ring in square units; positive if it runs counter-clockwise.

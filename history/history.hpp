@@ -47,8 +47,12 @@ struct Partition {
     std::function<void()> finish;
 };
 
-/// A source of history: files, a store or a cluster. Any number of queries and threads may share one.
-class History {
+struct Tabulation;
+struct Totals;
+
+/// A source of history: files, a store or a cluster. Any number of queries and threads may share one. It
+/// must be made with std::make_shared, as its items keep it alive.
+class History : public std::enable_shared_from_this<History> {
 public:
     using NewPartition = std::function<Partition()>;
 
@@ -57,6 +61,12 @@ public:
     virtual Coverage coverage() const = 0;
     /// Deals out the timelines of all entities that matter to the scope, and perhaps of more.
     virtual void scan(const Scope& scope, const NewPartition& new_partition) const = 0;
+
+    /// Adds to `totals` what the source can work out by itself, and returns the source of the rest, which is to be
+    /// scanned; null if nothing is left.
+    virtual std::shared_ptr<const History> add_own_totals(const Tabulation& /*tabulation*/, Totals& /*totals*/) const {
+        return shared_from_this();
+    }
 };
 
 /// Throws if a result would have more rows than anyone can use.

@@ -3,7 +3,6 @@
 #include "geometry/shape_builder.hpp"
 #include "input/sorted_input.hpp"
 #include "store/builder.hpp"
-#include "store/indexes.hpp"
 
 namespace osmdex {
 namespace {
@@ -45,8 +44,7 @@ std::optional<std::vector<ObjectId>> entities_near(const Dataset& data, const Sc
             boxes = set;
         }
     }
-    const auto* store = dynamic_cast<const Snapshot*>(&data);
-    return store != nullptr && boxes ? std::optional(find_entities(*store, *boxes)) : std::nullopt;
+    return boxes ? data.entities_in(*boxes) : std::nullopt;
 }
 
 uint32_t as_object_time(Time time) {
@@ -57,7 +55,7 @@ uint32_t as_object_time(Time time) {
 
 /// Keeps what some timelines point to.
 struct LocalHistory::Batch {
-    explicit Batch(std::shared_ptr<const LocalHistory> source) : history(std::move(source)) {}
+    explicit Batch(const LocalHistory& source) : history(source.shared_from_this(), &source) {}
 
     Versions keep(Versions versions) {
         const auto kept = objects.allocate<Object>(versions.size());
@@ -131,7 +129,7 @@ void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) c
             }
             if (!job.partition) {
                 job.partition = new_partition();
-                job.batch = std::make_shared<Batch>(shared_from_this());
+                job.batch = std::make_shared<Batch>(*this);
             }
             auto timeline = std::make_shared<Tracked>(job.batch, job.batch->keep(versions), UINT32_MAX);
             job.tracker.track(*timeline, scope.filter, timeline->ways);
@@ -151,8 +149,7 @@ void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) c
 }
 
 std::shared_ptr<const Timeline> LocalHistory::timeline_of(Versions versions, uint32_t commit, News* news) const {
-    auto timeline =
-        std::make_shared<Tracked>(std::make_shared<Batch>(shared_from_this()), up_to_commit(versions, commit), commit);
+    auto timeline = std::make_shared<Tracked>(std::make_shared<Batch>(*this), up_to_commit(versions, commit), commit);
     if (is_entity(timeline->versions)) {
         Tracker(m_nodes, {as_object_time(m_coverage.from), commit, news}).track(*timeline, {}, timeline->ways);
     }

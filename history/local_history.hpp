@@ -15,8 +15,8 @@ std::shared_ptr<const History> open_store_history(const Path& folder);
 
 Coverage coverage_of(const StoreState& state);
 
-/// The history in a dataset. It must be made with std::make_shared, as its timelines keep it alive.
-class LocalHistory : public History, public std::enable_shared_from_this<LocalHistory> {
+/// The history in a dataset.
+class LocalHistory : public History {
 public:
     /// `owner` keeps `data` alive, unless the caller does.
     LocalHistory(const Dataset& data, Coverage coverage, std::shared_ptr<const void> owner = nullptr)

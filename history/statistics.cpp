@@ -147,10 +147,10 @@ void check_question(const StatisticsQuestion& question) {
     }
 }
 
-Statistics answer(const StatisticsQuestion& question, Coverage coverage,
-                  const std::function<Totals(const Tabulation&)>& tabulate) {
+Statistics answer(const StatisticsQuestion& question, const History& history) {
+    const Coverage coverage = history.coverage();
     check_question(question);
-    std::array<Totals, 2> totals{tabulate(question)};
+    std::array<Totals, 2> totals{tabulate(history, question)};
     if (lacks_every_id(question.reducer, totals[0])) {
         log::warning("none of these edits has a {} id, as in Geofabrik's public files, so none is counted",
                      question.reducer == Reducer::users ? "user" : "changeset");
@@ -158,7 +158,7 @@ Statistics answer(const StatisticsQuestion& question, Coverage coverage,
     if (question.ratio) {
         Tabulation second = question;
         second.scope.filter = *question.ratio;
-        totals[1] = tabulate(second);
+        totals[1] = tabulate(history, second);
     }
 
     Statistics result{title_of(question),

@@ -32,8 +32,6 @@ struct Statistics {
 /// Throws UsageError if its parts do not fit together.
 void check_question(const StatisticsQuestion& question);
 
-/// `tabulate` gives the totals of a source with that coverage.
-Statistics answer(const StatisticsQuestion& question, Coverage coverage,
-                  const std::function<Totals(const Tabulation&)>& tabulate);
+Statistics answer(const StatisticsQuestion& question, const History& history);
 
 } // namespace osmdex

@@ -129,12 +129,13 @@ void Total::merge(Total& other) {
     quantiles += other.quantiles;
 }
 
-void add_totals(const std::shared_ptr<const History>& history, const Tabulation& tabulation, Totals& totals) {
-    if (tabulation.scope.view == View::snapshots) {
-        add_view_totals<EntitySnapshot>(history, tabulation, totals);
-    } else {
-        add_view_totals<Contribution>(history, tabulation, totals);
+Totals tabulate(const History& history, const Tabulation& tabulation) {
+    Totals totals;
+    if (const auto rest = history.add_own_totals(tabulation, totals)) {
+        (tabulation.scope.view == View::snapshots ? add_view_totals<EntitySnapshot>
+                                                  : add_view_totals<Contribution>)(rest, tabulation, totals);
     }
+    return totals;
 }
 
 } // namespace osmdex

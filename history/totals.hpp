@@ -57,9 +57,8 @@ inline std::string user_group(uint32_t uid) {
 void cross(std::vector<GroupNames>& combinations, const GroupNames& names);
 
 /// Only the groups and times that have items.
-using Totals = std::map<GroupNames, std::map<Time, Total>>;
+struct Totals : std::map<GroupNames, std::map<Time, Total>> {};
 
-/// Adds what a MapReducer finds in `history`.
-void add_totals(const std::shared_ptr<const History>& history, const Tabulation& tabulation, Totals& totals);
+Totals tabulate(const History& history, const Tabulation& tabulation);
 
 } // namespace osmdex

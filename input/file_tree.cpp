@@ -41,10 +41,7 @@ std::optional<InputFile> FileTree::fetch(const std::string& path, uint64_t size_
     if (reply.oversized) {
         fail<Refusal>("cannot fetch {}: {}", name, reply.failure);
     }
-    if (reply.transient()) {
-        fail<Outage>("cannot fetch {}: {}", name, RemoteFolder::reason_of(reply));
-    }
-    fail("cannot fetch {}: {}", name, RemoteFolder::reason_of(reply));
+    reply.fail_with(fmt::format("cannot fetch {}: {}", name, RemoteFolder::reason_of(reply)));
 }
 
 } // namespace osmdex

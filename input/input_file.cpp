@@ -24,7 +24,7 @@ uint64_t free_bytes(const File& file) {
 
 InputFile download(const Url& url) {
     HttpClient client;
-    for (Backoff backoff(std::chrono::seconds(10));;) {
+    return with_retries(std::chrono::seconds(10), [&]() -> InputFile {
         File copy = File::temporary();
         HttpRequest request;
         request.url = url.address;
@@ -43,10 +43,8 @@ InputFile download(const Url& url) {
                           "room in TMPDIR, up to 1TB",
                           url.shown(), reply.failure);
         }
-        if (!reply.transient() || !backoff.wait(reply.retry_after())) {
-            fail("cannot download {}: {}", url.shown(), reply.describe());
-        }
-    }
+        reply.fail_with(fmt::format("cannot download {}: {}", url.shown(), reply.describe()));
+    });
 }
 
 /// A file as a Boost.Iostreams source.

@@ -54,13 +54,10 @@ Tally Features::encode(Type type, const Encoder& encoder, const std::function<vo
         for_each_object(objects, [&](Versions versions) {
             const Object& object = versions.back();
             job.tally.read += object.state == State::implied ? 0 : 1;
-            if (!m_selection.admits(object)) {
-                return;
-            }
-            if (const Shape& shape = job.builder.build(object, job.members); m_selection.keeps(object, shape)) {
-                job.encoder(object, shape, job.text);
+            if (const Shape* shape = m_selection.shape_if_kept(object, job.builder, job.members)) {
+                job.encoder(object, *shape, job.text);
                 ++job.tally.written;
-                ++job.tally.with(shape.issue);
+                ++job.tally.with(shape->issue);
             }
         });
     };

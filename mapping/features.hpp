@@ -3,6 +3,7 @@
 #include "base/context.hpp"
 #include "filter/filter.hpp"
 #include "geometry/shape.hpp"
+#include "geometry/shape_builder.hpp"
 #include "mapping/tag_fields.hpp"
 #include "osm/member_index.hpp"
 
@@ -18,9 +19,13 @@ struct Selection {
         return object.visible() && !(skip_untagged && object.tags.empty()) && filter.decide(object) != false;
     }
 
-    /// For an object that is admitted.
-    bool keeps(const Object& object, const Shape& shape) const {
-        return filter.is_empty() || filter.matches({object, Measured(shape)});
+    /// The object's shape, which holds until the builder's next one; null if the object gets no document.
+    const Shape* shape_if_kept(const Object& object, ShapeBuilder& builder, Members& members) const {
+        if (!admits(object)) {
+            return nullptr;
+        }
+        const Shape& shape = builder.build(object, members);
+        return filter.is_empty() || filter.matches({object, Measured(shape)}) ? &shape : nullptr;
     }
 };
 

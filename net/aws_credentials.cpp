@@ -31,7 +31,7 @@ std::string ask_for_credentials(HttpRequest request, std::string_view source) {
     request.timeout = std::chrono::seconds(5);
     request.reply_limit = uint64_t{1} << 20U;
     HttpClient client;
-    for (Backoff backoff(std::chrono::seconds(3));;) {
+    return with_retries(std::chrono::seconds(3), [&] {
         HttpReply reply = client.send(request);
         if (reply.ok()) {
             return std::move(reply.body);
@@ -39,13 +39,11 @@ std::string ask_for_credentials(HttpRequest request, std::string_view source) {
         const std::string code = aws_element(reply.body, "Code");
         const std::string failure = fmt::format("cannot get AWS credentials from {}: {}{}", source, reply.describe(),
                                                 code.empty() ? "" : fmt::format(" ({:.100})", code));
-        if (!reply.transient() && code != "IDPCommunicationError" && code != "Throttling") {
-            throw Error(failure);
-        }
-        if (!backoff.wait(reply.retry_after())) {
+        if (code == "IDPCommunicationError" || code == "Throttling") {
             throw Outage(failure);
         }
-    }
+        reply.fail_with(failure);
+    });
 }
 
 /// Read at each use, as the platform replaces such a file before its token expires.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/units.hpp"
 
 namespace osmdex {
@@ -20,5 +22,21 @@ private:
     std::chrono::steady_clock::time_point m_first_failure;
     int m_failures = 0;
 };
+
+/// Calls `attempt` until it throws no Outage, and returns its result. Once `patience` is spent, the last Outage is
+/// thrown.
+template <typename Attempt>
+auto with_retries(Duration patience, const Attempt& attempt) {
+    for (Backoff backoff(patience);;) {
+        try {
+            return attempt();
+        } catch (const Outage& outage) {
+            if (!backoff.wait(outage.retry_after)) {
+                throw;
+            }
+            log::debug("trying again: {}", outage.what());
+        }
+    }
+}
 
 } // namespace osmdex

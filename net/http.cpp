@@ -205,6 +205,13 @@ Duration HttpReply::retry_after() const {
     return std::chrono::seconds(std::clamp<int64_t>(wait, 0, seconds_per_day));
 }
 
+void HttpReply::fail_with(const std::string& message) const {
+    if (transient()) {
+        throw Outage(message, retry_after());
+    }
+    throw Error(message);
+}
+
 std::string HttpReply::describe() const {
     return status == 0 ? failure : fmt::format("HTTP status {}", status);
 }

@@ -50,6 +50,9 @@ struct HttpReply {
 
     Duration retry_after() const;
 
+    /// Throws the message: as an Outage if the same request may succeed later, and else as an Error.
+    [[noreturn]] void fail_with(const std::string& message) const;
+
     /// The failure or the status, for a message.
     std::string describe() const;
 };

@@ -22,6 +22,12 @@ public:
     /// How many versions of that type there are.
     virtual uint64_t version_count(Type type) const = 0;
 
+    /// Sorted candidates for the entities that have ever reached into one of the boxes. Nothing if there is no index to
+    /// tell.
+    virtual std::optional<std::vector<ObjectId>> entities_in(std::span<const Box> /*boxes*/) const {
+        return std::nullopt;
+    }
+
     uint64_t total_versions() const {
         return version_count(Type::node) + version_count(Type::way) + version_count(Type::relation);
     }

@@ -68,6 +68,26 @@ struct Location {
     auto operator<=>(const Location&) const = default;
 };
 
+struct Box {
+    Location min{Location::max_x, Location::max_y};
+    Location max{-Location::max_x, -Location::max_y};
+
+    bool empty() const { return min.x > max.x; }
+
+    void extend(Location point) {
+        min = {std::min(min.x, point.x), std::min(min.y, point.y)};
+        max = {std::max(max.x, point.x), std::max(max.y, point.y)};
+    }
+
+    bool contains(Location point) const {
+        return min.x <= point.x && point.x <= max.x && min.y <= point.y && point.y <= max.y;
+    }
+
+    bool intersects(const Box& other) const {
+        return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y && other.min.y <= max.y;
+    }
+};
+
 /// Writes one coordinate in degrees.
 struct Degrees {
     enum class Decimals { fewest, seven };

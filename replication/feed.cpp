@@ -67,19 +67,6 @@ Feed::Feed(const std::string& location, Duration timeout, Duration patience, Con
       m_diff_suffix(content == Content::objects ? ".osc.gz" : ".osm.gz"),
       m_parse(content == Content::objects ? parse_state : parse_changeset_state) {}
 
-void Feed::retry(const std::function<void()>& attempt) const {
-    for (Backoff backoff(m_patience);;) {
-        try {
-            return attempt();
-        } catch (const Outage& outage) {
-            if (!backoff.wait()) {
-                throw;
-            }
-            log::debug("trying again: {}", outage.what());
-        }
-    }
-}
-
 std::optional<std::string> Feed::fetch_text(const std::string& path) {
     constexpr uint64_t largest_state = 1U << 20U;
     const auto input = m_files.fetch(path, largest_state);
@@ -94,7 +81,7 @@ std::optional<std::string> Feed::fetch_text(const std::string& path) {
 FeedState Feed::newest() {
     std::optional<std::string> text;
     std::optional<FeedState> found;
-    retry([&] {
+    with_retries(m_patience, [&] {
         text = fetch_text(m_state_name);
         found = text ? m_parse(*text) : std::nullopt;
         // A file that ends without a line break may have been cut inside the number. Its twin can tell.
@@ -117,7 +104,7 @@ FeedState Feed::newest() {
 
 std::optional<FeedState> Feed::state(int64_t sequence) {
     std::optional<FeedState> found;
-    retry([&] {
+    with_retries(m_patience, [&] {
         const std::string path = sequence_path(sequence) + ".state.txt";
         const auto text = fetch_text(path);
         found = text ? m_parse(*text) : std::nullopt;
@@ -141,7 +128,7 @@ std::optional<InputFile> Feed::fetch_diff(int64_t sequence) {
     std::optional<InputFile> input;
     try {
         // A larger one would be refused once unpacked.
-        retry([&] {
+        with_retries(m_patience, [&] {
             input = m_files.fetch(sequence_path(sequence) + m_diff_suffix, memory_budget().largest_packed_diff());
         });
     } catch (const Refusal& refusal) {
@@ -152,7 +139,7 @@ std::optional<InputFile> Feed::fetch_diff(int64_t sequence) {
 
 void Feed::read_diff(int64_t sequence, InputFile input, const std::function<void(const InputFile&)>& read) {
     bool is_retry = false;
-    retry([&] {
+    with_retries(m_patience, [&] {
         if (std::exchange(is_retry, true)) {
             input = diff(sequence);
         }

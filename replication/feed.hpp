@@ -53,9 +53,6 @@ public:
     FeedState last_before(Time time, const FeedState& newest);
 
 private:
-    /// Runs `attempt` until it throws no Outage, or patience is spent.
-    void retry(const std::function<void()>& attempt) const;
-
     std::optional<std::string> fetch_text(const std::string& path);
 
     FileTree m_files;

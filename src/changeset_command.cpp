@@ -149,8 +149,8 @@ private:
                 undone = publisher->delay.empty() ? undone : publisher->delay;
             }
             publisher->report(waiting);
-            if (publisher->name() == "osmcha" && !waiting.empty()) {
-                undone = fmt::format("OSMCha has not imported changeset {} yet", waiting.begin()->first);
+            if (const std::string reason = publisher->why_undone(waiting); !reason.empty()) {
+                undone = reason;
             }
         }
         if (!undone.empty()) {

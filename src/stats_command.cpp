@@ -145,14 +145,7 @@ public:
             return scope.view == View::snapshots ? print_rows(MapReducer<EntitySnapshot>(history, scope), output)
                                                  : print_rows(MapReducer<Contribution>(history, scope), output);
         }
-        const Statistics statistics = answer(m_question, coverage, [&](const Tabulation& tabulation) {
-            if (const auto* cluster = dynamic_cast<const ClusterHistory*>(history.get())) {
-                return cluster->tabulate(tabulation);
-            }
-            Totals totals;
-            add_totals(history, tabulation, totals);
-            return totals;
-        });
+        const Statistics statistics = answer(m_question, *history);
         display.close();
         output.write(format(statistics));
         if (format == statistics_table) {

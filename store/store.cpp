@@ -3,6 +3,7 @@
 #include "base/output_file.hpp"
 #include "base/varint.hpp"
 #include "osm/block.hpp"
+#include "store/indexes.hpp"
 
 #include <fcntl.h>
 #include <random>
@@ -93,6 +94,10 @@ void Snapshot::read_block(Type type, Id last, ObjectBuffer& buffer) const {
     if (buffer.objects.empty() || buffer.objects.back().id != last) {
         VarintReader::damaged();
     }
+}
+
+std::optional<std::vector<ObjectId>> Snapshot::entities_in(std::span<const Box> boxes) const {
+    return find_entities(*this, boxes);
 }
 
 } // namespace osmdex

@@ -64,6 +64,7 @@ public:
 
     std::optional<Id> find_block(Type type, Id from) const override;
     void read_block(Type type, Id last, ObjectBuffer& buffer) const override;
+    std::optional<std::vector<ObjectId>> entities_in(std::span<const Box> boxes) const override;
     uint64_t version_count(Type type) const override { return m_state.versions.at(static_cast<size_t>(type)); }
 
 private:

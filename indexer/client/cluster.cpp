@@ -155,17 +155,22 @@ HttpReply Cluster::send_once(const ClusterRequest& request) {
 }
 
 HttpReply Cluster::send(const ClusterRequest& request) {
-    for (Backoff backoff(m_options.retry_for);;) {
+    const auto outage = [&](const HttpReply& reply) {
+        return Outage(fmt::format("cannot reach the cluster at {}: {}; {}", name(), reason_of(reply),
+                                  advice_for(reply, m_options.urls[0], m_has_answered)),
+                      reply.retry_after());
+    };
+    HttpReply last = with_retries(request.is_cleanup ? Duration() : m_options.retry_for, [&] {
         HttpReply reply = send_once(request);
-        if (reply.status != 0 && !reply.transient()) {
-            return reply;
+        if (reply.transient() && (m_has_answered || reply.status != 0)) {
+            throw outage(reply);
         }
-        const bool worth_retrying = !reply.hopeless && !request.is_cleanup && (m_has_answered || reply.status != 0);
-        if (!worth_retrying || !backoff.wait(reply.retry_after())) {
-            fail<Outage>("cannot reach the cluster at {}: {}; {}", name(), reason_of(reply),
-                         advice_for(reply, m_options.urls[0], m_has_answered));
-        }
+        return reply;
+    });
+    if (last.status == 0) {
+        throw outage(last);
     }
+    return last;
 }
 
 Json Cluster::call(const ClusterRequest& request, std::string_view purpose) {

@@ -17,8 +17,8 @@ public:
     /// Streams the entities that may matter from the cluster.
     void scan(const Scope& scope, const NewPartition& new_partition) const override;
 
-    /// Leaves to the cluster's aggregations all that they can answer exactly, and streams the rest.
-    Totals tabulate(const Tabulation& tabulation) const;
+    /// Leaves to the cluster's aggregations all that they can answer exactly.
+    std::shared_ptr<const History> add_own_totals(const Tabulation& tabulation, Totals& totals) const override;
 
 private:
     /// Reads the buckets of a composite aggregation.

@@ -111,7 +111,7 @@ void ClusterHistory::aggregate(const Tabulation& tabulation, const ItemClass& it
     }
 }
 
-Totals ClusterHistory::tabulate(const Tabulation& tabulation) const {
+std::shared_ptr<const History> ClusterHistory::add_own_totals(const Tabulation& tabulation, Totals& totals) const {
     tabulation.scope.check(m_coverage);
     std::vector<std::string> keys;
     for (const Grouping& grouping : tabulation.groups) {
@@ -133,7 +133,6 @@ Totals ClusterHistory::tabulate(const Tabulation& tabulation) const {
         pushes_down = doubtful.size() < most_doubtful;
     }
 
-    Totals totals;
     const auto streamed = std::make_shared<ClusterHistory>(*this);
     if (pushes_down) {
         log::debug("the cluster aggregates; {} entities are streamed", doubtful.size());
@@ -142,10 +141,7 @@ Totals ClusterHistory::tabulate(const Tabulation& tabulation) const {
             aggregate(tabulation, items, clause::all_of({items.certain, clause::none_of(streamed->m_only)}), totals);
         }
     }
-    if (!pushes_down || !doubtful.empty()) {
-        add_totals(streamed, tabulation, totals);
-    }
-    return totals;
+    return !pushes_down || !doubtful.empty() ? streamed : nullptr;
 }
 
 } // namespace osmdex

@@ -1,6 +1,7 @@
 #include "indexer/history/history_clauses.hpp"
 
 #include "base/time.hpp"
+#include "filter/stages.hpp"
 #include "indexer/queries/clauses.hpp"
 
 #include <numeric>
@@ -55,19 +56,17 @@ FilterQuery test_signed(const Term& selector, const std::string& side) {
 /// As Filter::may_match.
 FilterQuery first_stage(const Filter& filter, const std::string& side) {
     return translate_filter(filter, [&](const Term& selector) {
-        if (const auto* kind = selector.as<Kind>()) {
+        if (selector.as<Kind>() != nullptr) {
             Json kinds = Json::array();
             for (const Kind each : all_kinds) {
-                if ((each == *kind) != selector.negated) {
+                if (accepts_kind(selector, each)) {
                     kinds.push_back(name_of(each));
                 }
             }
             return FilterQuery::exact(clause::term(side + ".couldBe", kinds));
         }
-        const auto* in = selector.as<Term::NumberIn>();
-        const bool is_later =
-            selector.as<Term::QuantityIn>() != nullptr || (in != nullptr && in->subject != Term::NumberIn::id);
-        return is_later ? FilterQuery::exact(clause::everything()) : test_signed(selector, side);
+        return waits_for_second_stage(selector) ? FilterQuery::exact(clause::everything())
+                                                : test_signed(selector, side);
     });
 }
 
@@ -79,7 +78,7 @@ FilterQuery second_stage(const Filter& filter, const std::string& side) {
 /// As Filter::matches_edit with both sides.
 FilterQuery second_stage(const Filter& filter) {
     return translate_filter(filter, [&](const Term& selector) {
-        const auto join = selector.negated && selector.as<Term::QuantityIn>() != nullptr ? both : either;
+        const auto join = must_hold_on_both_sides(selector) ? both : either;
         return join(test_signed(selector, "before"), test_signed(selector, "after"));
     });
 }

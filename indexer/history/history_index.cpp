@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "indexer/history/history_documents.hpp"
+#include "mapping/bulk_action.hpp"
 
 namespace osmdex {
 namespace {
@@ -30,8 +31,7 @@ uint64_t encode_history(const Dataset& data, Coverage coverage, const std::funct
         const auto add = [job](const std::shared_ptr<const Timeline>& timeline) {
             for (size_t index = 0; const StateRole& role : roles_of(*timeline)) {
                 job->text.clear();
-                job->text << R"({"index":{"_id":")" << history_document_id(timeline->versions[0].object_id(), role.time)
-                          << "\"}}\n";
+                job->text << BulkAction<std::string>{history_document_id(timeline->versions[0].object_id(), role.time)};
                 job->writer.write(timeline, index++, role, job->text);
                 job->actions.add((job->text << '\n').view());
                 ++job->count;
@@ -63,7 +63,9 @@ void update_history(const Snapshot& snapshot, const CommitSpan& span, bool unsur
             load.write_action(history_part, history_document_id(entity, time), span.last, document, action);
             job.actions.add(action.view());
         };
-        // How many of the timelines that the index may hold have each time, and with which mark.
+        // The index holds this entity as of one of the `earlier` commits, but which is not known. A state need not be
+        // sent again only if all of them have it alike. `held` counts, for each time, those that have it settled and
+        // unsettled.
         std::set<uint32_t> earlier = unsure ? news.commits : std::set<uint32_t>();
         earlier.insert(span.after);
         std::map<uint32_t, std::array<size_t, 2>> held;

@@ -58,10 +58,10 @@ public:
     void render(ObjectFinder& finder, ObjectId id, uint32_t commit, Text& out) {
         out.clear();
         PickedMembers members(finder, AsOfCommit{commit});
-        if (const Object* object = members.find(id); object != nullptr && m_selection->admits(*object)) {
-            if (const Shape& shape = m_builder.build(*object, members); m_selection->keeps(*object, shape)) {
-                m_writer.write(*object, shape, out);
-            }
+        const Object* object = members.find(id);
+        if (const Shape* shape =
+                object != nullptr ? m_selection->shape_if_kept(*object, m_builder, members) : nullptr) {
+            m_writer.write(*object, *shape, out);
         }
     }
 

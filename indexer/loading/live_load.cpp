@@ -3,6 +3,7 @@
 #include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "mapping/bulk_action.hpp"
 #include "osm/object.hpp"
 
 #include <future>
@@ -111,9 +112,7 @@ void LiveLoad::write_action(std::string_view part, std::string_view id, uint32_t
                             Text& out) const {
     // An import's documents have the server's own versions: 1, or a few more after retries.
     const uint64_t version = (uint64_t{commit} + 1) << 16U;
-    out << (document.empty() ? R"({"delete":{"_index":")" : R"({"index":{"_index":")")
-        << m_names.write_alias(part, m_id) << R"(","_id":")" << id << R"(","version":)" << version
-        << ",\"version_type\":\"external_gte\"}}\n";
+    out << BulkAction<std::string_view>{id, m_names.write_alias(part, m_id), version, document.empty()};
     if (!document.empty()) {
         out << document << '\n';
     }

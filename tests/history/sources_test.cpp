@@ -150,12 +150,7 @@ private:
 
 /// The figures by time and group.
 std::map<std::string, double> figures_from(const std::shared_ptr<const History>& source, const Tabulation& asked) {
-    Totals totals;
-    if (const auto* cluster = dynamic_cast<const ClusterHistory*>(source.get())) {
-        totals = cluster->tabulate(asked);
-    } else {
-        add_totals(source, asked, totals);
-    }
+    const Totals totals = tabulate(*source, asked);
     std::map<std::string, double> figures;
     for (const auto& [names, series] : totals) {
         for (const auto& [time, total] : series) {

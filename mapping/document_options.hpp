@@ -14,6 +14,18 @@ struct DocumentOptions {
     bool history = false; ///< every state of every entity, in an index of their own
 };
 
+/// Those of the options that the user gave.
+struct DocumentChoices {
+    std::optional<bool> skip_untagged;
+    std::optional<Filter> filter;
+    std::optional<bool> metadata;
+    std::optional<bool> history;
+    std::string mapping_file; ///< `none` stands for the default mapping
+
+    /// `defaults`, with these in their place.
+    DocumentOptions over(DocumentOptions defaults) const;
+};
+
 /// Writes each feature as a bulk action, which names `index` unless that is empty. `fields` must outlive it.
 Features::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata);
 

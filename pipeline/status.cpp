@@ -1,10 +1,66 @@
 #include "pipeline/status.hpp"
 
+#include "changesets/outputs.hpp"
+#include "changesets/sequence_queue.hpp"
 #include "indexer/loading/index_stamps.hpp"
 #include "indexer/loading/index_sync.hpp"
 #include "replication/updater.hpp"
 
 namespace osmdex {
+
+namespace {
+
+Json queue_status(const std::string& url, Duration timeout) {
+    SequenceQueue queue(url, timeout);
+    try {
+        return queue.status();
+    } catch (const Error& error) {
+        return {{"error", error.what()}};
+    }
+}
+
+/// `check` may throw what is wrong with the index.
+Json index_status(const ClusterChoices& choices, const std::function<void(Cluster&)>& check) {
+    ClusterOptions options = choices.cluster_options();
+    options.retry_for = {};
+    Cluster cluster(options);
+    const IndexNames names = choices.names();
+    Json status = {{"name", names.name()}, {"url", cluster.name()}};
+    try {
+        check(cluster);
+        for (const Type type : all_types) {
+            status["documents"][std::string(name_of(type))] = count_documents(cluster, names.alias(name_of(type)));
+        }
+    } catch (const Error& error) {
+        status.erase("documents");
+        status["error"] = error.what(); // the store's side is still worth printing
+    }
+    return status;
+}
+
+/// Adds the status of the store's own load, which may be behind what the store's cursor says.
+void add_load_status(const Store& store, ClusterChoices choices, Json& status) {
+    const Snapshot snapshot(store);
+    const auto binding = IndexBinding::read(snapshot);
+    if (!binding) {
+        return choices.refuse_insisted("is for an index, and the store has none");
+    }
+    choices.default_to(binding);
+    status["index"] = index_status(choices, [&](Cluster& cluster) {
+        LiveLoad load(cluster, choices.names(), binding->load, binding->history);
+        load.require_serving(store.path());
+        if (const auto lag = find_index_lag(snapshot, load)) {
+            status["cursors"][index_cursor] = {{"commit", lag->stamp},
+                                               {"behind", snapshot.state().commit - lag->stamp}};
+            if (lag->is_restored) {
+                fail("{}; `osmdex update` brings it up to date, or says how to rebuild it",
+                     lag->describe(binding->name));
+            }
+        }
+    });
+}
+
+} // namespace
 
 Json store_status(const Store& store) {
     const Snapshot snapshot(store);
@@ -35,6 +91,22 @@ Json store_status(const Store& store) {
         status["cursors"][name] = {{"commit", commit}, {"behind", state.commit - commit}};
     }
     status["cursors"].erase(stamp_cursor);
+    add_waiting_to_status(store, status);
+    return status;
+}
+
+Json run_status(const StatusJob& job) {
+    Json status = Json::object();
+    if (!job.store.empty()) {
+        const Store store(job.store, Access::read);
+        status = store_status(store);
+        add_load_status(store, job.cluster, status);
+    } else if (job.queue.empty() || job.cluster.names_a_target()) {
+        status["index"] = index_status(job.cluster, [](Cluster&) {});
+    }
+    if (!job.queue.empty()) {
+        status["queue"] = queue_status(job.queue, job.cluster.options.timeout);
+    }
     return status;
 }
 

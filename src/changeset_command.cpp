@@ -50,8 +50,9 @@ public:
     }
 
     void run() override {
-        const PublishOptions options =
-            m_publish.publish_options(/*with_service_variables=*/!m_format, m_timeout, m_patience);
+        PublishOptions options = m_publish.publish_options(/*with_service_variables=*/!m_format);
+        options.timeout = m_timeout;
+        options.patience = m_patience;
         const bool publishes = !options.destination.empty() || !options.osmcha_url.empty();
         if (m_ids.empty() && !m_sequence) {
             if (m_publish.queue().empty() || !publishes) {

@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "changesets/outputs.hpp"
 #include "pipeline/status.hpp"
 #include "src/command_line.hpp"
 
@@ -56,9 +55,7 @@ Monitor::Monitor(const std::string& address, const Store& store, const Follower&
     const auto port = static_cast<int>(Options::to_integer(address.substr(colon + 1), 1, UINT16_MAX));
 
     m_server->Get("/metrics", [&](const httplib::Request&, httplib::Response& response) {
-        Json status = store_status(store);
-        add_waiting_to_status(store, status);
-        response.set_content(metrics_text(status, follower.health()), "text/plain; version=0.0.4");
+        response.set_content(metrics_text(store_status(store), follower.health()), "text/plain; version=0.0.4");
     });
     m_server->Get("/health", [&](const httplib::Request&, httplib::Response& response) {
         std::string failures;

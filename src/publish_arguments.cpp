@@ -27,11 +27,9 @@ std::string PublishArguments::queue() const {
     return m_queue.empty() ? environment("RedisServer").value_or("") : m_queue;
 }
 
-PublishOptions PublishArguments::publish_options(bool with_service_variables, Duration timeout,
-                                                 Duration patience) const {
+PublishOptions PublishArguments::publish_options(bool with_service_variables) const {
     PublishOptions options = m_options;
-    options.timeout = timeout;
-    options.patience = patience;
+
     options.osm_api = options.osm_api == "none" ? "" : options.osm_api;
     options.osmcha_token =
         read_secret(m_token_file, "OSMDEX_OSMCHA_TOKEN").value_or(environment("OsmchaAdminToken").value_or(""));

@@ -10,13 +10,11 @@ class PublishArguments {
 public:
     void declare(Options& options, const std::string& queue_help);
 
-    bool asks_api() const { return m_options.osm_api != "none"; }
-
     /// Empty if there is no queue.
     std::string queue() const;
 
     /// `with_service_variables` is false for an `update` that feeds a queue: those are then meant for the workers.
-    PublishOptions publish_options(bool with_service_variables, Duration timeout, Duration patience) const;
+    PublishOptions publish_options(bool with_service_variables) const;
 
 private:
     PublishOptions m_options{.destination = {},

@@ -101,11 +101,12 @@ public:
                 prints_shapes ? std::vector{"tags", "shape"} : std::vector{"tags", "centroid", "lengthKm", "areaKm2"};
         }
         const DeferredBrokenPipe deferred;
-        Cluster cluster(m_cluster.reading_options());
-        Query query(cluster, m_cluster.names(), m_question);
+        const ClusterChoices choices = m_cluster.choices(typed);
+        Cluster cluster(choices.reading_options());
+        Query query(cluster, choices.names(), m_question);
         const OutputFile output("-", OutputFile::Existing::overwrite);
         if (m_explain) {
-            log::info("POST /{}/_search{}", m_cluster.names().name(),
+            log::info("POST /{}/_search{}", choices.names().name(),
                       query.is_exact() ? ""
                                        : "; it may find too much, as osmdex applies the rest of the query to the hits");
             output.write((m_count ? query.count_request() : query.request()).dump(2) + "\n");

@@ -205,16 +205,18 @@ private:
     }
 
     std::shared_ptr<const History> open_source() const {
+        const ClusterChoices cluster = m_cluster.choices(typed);
         if (m_arguments.size() > 1) {
-            refuse_typed(ClusterArguments::option_names({"--store"}), "cannot go with files; name one source");
+            constexpr auto reason = "cannot go with files; name one source";
+            refuse_typed({"--store"}, reason);
+            cluster.refuse_insisted(reason);
             return open_history({m_arguments.begin() + 1, m_arguments.end()});
         }
-        const bool names_cluster = typed.contains("--url") || typed.contains("--index");
-        if (!m_store.folder.empty() && (typed.contains("--store") || !names_cluster)) {
-            refuse_typed(ClusterArguments::option_names(), "cannot go with --store; name one source");
+        if (!m_store.folder.empty() && (typed.contains("--store") || !cluster.names_a_target())) {
+            cluster.refuse_insisted("cannot go with --store; name one source");
             return open_store_history(m_store.folder);
         }
-        return std::make_shared<ClusterHistory>(m_cluster.reading_options(), m_cluster.names());
+        return std::make_shared<ClusterHistory>(cluster.reading_options(), cluster.names());
     }
 
     std::vector<std::string> m_arguments;

@@ -1,9 +1,5 @@
 #include "base/error.hpp"
 #include "base/output_file.hpp"
-#include "changesets/outputs.hpp"
-#include "changesets/sequence_queue.hpp"
-#include "indexer/loading/index_stamps.hpp"
-#include "indexer/loading/live_load.hpp"
 #include "output/table.hpp"
 #include "pipeline/status.hpp"
 #include "src/cluster_arguments.hpp"
@@ -73,25 +69,7 @@ public:
     }
 
     void run() override {
-        Json status = Json::object();
-        if (!m_store.folder.empty()) {
-            const Store store(m_store.folder, Access::read);
-            status = store_status(store);
-            add_waiting_to_status(store, status);
-            const Snapshot snapshot(store);
-            if (const auto binding = IndexBinding::read(snapshot)) {
-                m_cluster.default_to(binding);
-                status["index"] =
-                    index_status([&](Cluster& cluster) { check_load(snapshot, *binding, cluster, status); });
-            } else {
-                refuse_typed(ClusterArguments::option_names(), "is for an index, and the store has none");
-            }
-        } else if (m_queue.empty() || typed.contains("--url") || typed.contains("--index")) {
-            status["index"] = index_status([](Cluster&) {});
-        }
-        if (!m_queue.empty()) {
-            status["queue"] = queue_status();
-        }
+        const Json status = run_status({m_store.folder, m_queue, m_cluster.choices(typed)});
         write_file("-", m_json ? status.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : as_table(status));
         for (const char* pointer : {"/error", "/index/error", "/queue/error"}) {
             if (const Json& error = json_at(status, pointer); error.is_string()) {
@@ -101,46 +79,6 @@ public:
     }
 
 private:
-    Json queue_status() const {
-        SequenceQueue queue(m_queue, m_cluster.timeout());
-        try {
-            return queue.status();
-        } catch (const Error& error) {
-            return {{"error", error.what()}};
-        }
-    }
-
-    /// Throws unless the store's load serves, and is as far as the store has brought it.
-    void check_load(const Snapshot& snapshot, const IndexBinding& binding, Cluster& cluster, Json& status) const {
-        LiveLoad load(cluster, m_cluster.names(), binding.load, binding.history);
-        load.require_serving(m_store.folder);
-        if (const auto lag = find_index_lag(snapshot, load)) {
-            status["cursors"]["index"] = {{"commit", lag->stamp}, {"behind", snapshot.state().commit - lag->stamp}};
-            if (lag->is_restored) {
-                fail("{}; `osmdex update` brings it up to date, or says how to rebuild it",
-                     lag->describe(binding.name));
-            }
-        }
-    }
-
-    Json index_status(const std::function<void(Cluster&)>& check) const {
-        ClusterOptions options = m_cluster.cluster_options();
-        options.retry_for = {};
-        Cluster cluster(options);
-        const IndexNames names = m_cluster.names();
-        Json status = {{"name", names.name()}, {"url", cluster.name()}};
-        try {
-            check(cluster);
-            for (const Type type : all_types) {
-                status["documents"][std::string(name_of(type))] = count_documents(cluster, names.alias(name_of(type)));
-            }
-        } catch (const Error& error) {
-            status.erase("documents");
-            status["error"] = error.what(); // the store's side is still worth printing
-        }
-        return status;
-    }
-
     static std::string as_table(const Json& status) {
         std::vector<Row> rows;
         if (status.contains("path")) {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "store/settings.hpp"
+
+namespace osmdex {
+
+/// Where the store is, and those of its settings that the user gave anew.
+struct StoreChoices {
+    bool changes_settings() const { return region || keep_history || !dropped_outputs.empty(); }
+
+    /// Throws UsageError if one is no output.
+    void check_dropped_outputs() const;
+
+    /// Throws UsageError if versions would be pruned that a history index needs for its updates.
+    void check_retention(bool has_history_index) const;
+    /// Throws if the retention that was given is shorter than the one that a store has.
+    void refuse_shorter_retention(Time stored) const;
+
+    /// Writes the settings that were given over the stored ones.
+    void write_settings(Transaction& transaction) const;
+
+    std::string folder;
+    std::optional<std::optional<Region>> region; ///< given, and then not `none`
+    std::optional<Time> keep_history;
+    std::vector<std::string> dropped_outputs;
+};
+
+} // namespace osmdex

@@ -21,7 +21,9 @@ struct MemoryBudget {
     // Reading objects by id.
 
     uint64_t object_cache() const { return total / 4; }
-    uint64_t held_blocks() const { return total / 8; } ///< for each reader
+    uint64_t held_blocks() const {
+        return total / 16;
+    } ///< split among the threads, which may hold as much again in single objects
     uint64_t node_tracks() const { return total / 2; }
 
     // Applying diffs, and sending what they changed.

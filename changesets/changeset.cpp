@@ -147,28 +147,24 @@ private:
         return found == m_edits[object.type].end() ? nullptr : &found->second;
     }
 
-    /// The version in force at one of the changeset's moments. Within a second, lower changesets come first.
-    const Object* version_at(Versions versions, Time time) const {
-        const Object* version = last_version_up_to(versions, &Object::time, time);
-        while (version != nullptr &&
-               (is_local_edit(*version) || (version->time == time && version->changeset > m_result.id))) {
-            version = real_version_before(version, versions);
-        }
-        return version;
+    /// The version that the changeset's author saw at one of its moments.
+    const Object* seen_at(Versions versions, Time time) const {
+        const Object* version = version_at(versions, {.time = static_cast<uint32_t>(time), .changeset = m_result.id});
+        return version != nullptr && is_local_edit(*version) ? seen_at({versions.data(), version}, time) : version;
     }
 
     /// Gives the parent the touches that fell on an object while it was its member. Returns whether any reshapes it.
     bool inherit_touches(ObjectId parent) {
         const Versions versions = m_finder.versions(parent);
-        const Object* first = version_at(versions, m_result.first_edit->time);
-        const Object* last = version_at(versions, m_result.last_edit_time);
+        const Object* first = seen_at(versions, m_result.first_edit->time);
+        const Object* last = seen_at(versions, m_result.last_edit_time);
         std::vector<Touch> inherited;
         for (const Object* version = first != nullptr ? first : versions.data(); last != nullptr && version <= last;
              ++version) {
             const auto take_from = [&](Type type, Id member) {
                 if (const auto touches = m_touches[type].find(member); touches != m_touches[type].end()) {
                     std::ranges::copy_if(touches->second, std::back_inserter(inherited),
-                                         [&](Touch touch) { return version_at(versions, touch.time) == version; });
+                                         [&](Touch touch) { return seen_at(versions, touch.time) == version; });
                 }
             };
             std::ranges::for_each(version->nodes, [&](Id node) { take_from(Type::node, node); });
@@ -198,7 +194,7 @@ private:
             return {exists(edit->before) ? edit->before : edit->last, exists(edit->last) ? edit->last : edit->before};
         }
         const Versions versions = m_finder.versions(member);
-        const Object* version = version_at(versions, moment);
+        const Object* version = seen_at(versions, moment);
         if (version == nullptr && !versions.empty() && versions[0].time == moment) {
             version = versions.data(); // a higher changeset made it in that second, and must have come first after all
         } else if (version != nullptr && !exists(version) && version != versions.data()) {
@@ -276,7 +272,7 @@ private:
 
     void add_reshaped(ObjectId object) {
         const Time moment = last_touch(object);
-        const Object& version = *version_at(m_finder.versions(object), moment);
+        const Object& version = *seen_at(m_finder.versions(object), moment);
         auto sides = sides_of(version, moment, {When::before, When::after});
         if (version.visible() && sides.before.points != sides.after.points) {
             add({Action::modify, true, std::move(sides.before), std::move(sides.after)});

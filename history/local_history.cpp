@@ -22,7 +22,7 @@ public:
         const auto next = std::ranges::lower_bound(*m_objects, ObjectId{type, from});
         return next != m_objects->end() && next->type == type ? m_data.find_block(type, next->id) : std::nullopt;
     }
-    void read_block(Type type, Id last, ObjectBuffer& buffer) const override { m_data.read_block(type, last, buffer); }
+    std::string block_bytes(Type type, Id last) const override { return m_data.block_bytes(type, last); }
     uint64_t version_count(Type type) const override { return m_data.version_count(type); }
 
 private:
@@ -57,15 +57,6 @@ uint32_t as_object_time(Time time) {
 struct LocalHistory::Batch {
     explicit Batch(const LocalHistory& source) : history(source.shared_from_this(), &source) {}
 
-    Versions keep(Versions versions) {
-        const auto kept = objects.allocate<Object>(versions.size());
-        for (size_t i = 0; i < versions.size(); ++i) {
-            kept[i] = objects.add(versions[i]);
-        }
-        objects.objects.clear();
-        return kept;
-    }
-
     std::shared_ptr<const LocalHistory> history;
     ObjectBuffer objects;
 };
@@ -79,23 +70,18 @@ public:
     }
 
     Built build(const Step& step) const override {
-        struct MembersThen : Members {
-            MembersThen(const Tracked& of, uint32_t then) : timeline(of), time(then) {}
+        // Nodes come from their tracks, which the steps were made from, and which are far smaller than their blocks.
+        struct TrackedMembers : MembersAt {
+            TrackedMembers(ObjectFinder& ways, const NodeTracks& all_tracks, Moment then)
+                : MembersAt(ways, then), tracks(all_tracks) {}
 
             Location node(Id id) override {
-                const auto track = timeline.m_batch->history->m_nodes.find(id, timeline.m_commit);
-                const auto next = std::ranges::upper_bound(track, time, {}, &NodeVersion::time);
-                return next == track.begin() ? Location{} : next[-1].location;
-            }
-            const Object* way(Id id) override {
-                const Object* found = last_version_up_to(
-                    up_to_commit(timeline.ways.versions({Type::way, id}), timeline.m_commit), &Object::time, time);
-                return found != nullptr && found->state != State::deleted ? found : nullptr;
+                const NodeVersion* version = version_at(tracks.find(id, moment().commit), moment());
+                return version != nullptr ? version->location : Location{};
             }
 
-            const Tracked& timeline;
-            uint32_t time;
-        } members(*this, step.time);
+            const NodeTracks& tracks;
+        } members(ways, m_batch->history->m_nodes, {m_commit, step.time});
         thread_local ShapeBuilder builder;
         return {builder.build(versions[step.version], members), std::nullopt};
     }
@@ -131,7 +117,7 @@ void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) c
                 job.partition = new_partition();
                 job.batch = std::make_shared<Batch>(*this);
             }
-            auto timeline = std::make_shared<Tracked>(job.batch, job.batch->keep(versions), UINT32_MAX);
+            auto timeline = std::make_shared<Tracked>(job.batch, job.batch->objects.keep(versions), UINT32_MAX);
             job.tracker.track(*timeline, scope.filter, timeline->ways);
             job.partition->add(std::move(timeline));
         });
@@ -149,7 +135,8 @@ void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) c
 }
 
 std::shared_ptr<const Timeline> LocalHistory::timeline_of(Versions versions, uint32_t commit, News* news) const {
-    auto timeline = std::make_shared<Tracked>(std::make_shared<Batch>(*this), up_to_commit(versions, commit), commit);
+    auto timeline =
+        std::make_shared<Tracked>(std::make_shared<Batch>(*this), versions_up_to(versions, {commit}), commit);
     if (is_entity(timeline->versions)) {
         Tracker(m_nodes, {as_object_time(m_coverage.from), commit, news}).track(*timeline, {}, timeline->ways);
     }

@@ -1,5 +1,7 @@
 #include "history/node_tracks.hpp"
 
+#include "osm/moment.hpp"
+
 #include <mutex>
 
 namespace osmdex {
@@ -75,11 +77,8 @@ std::span<const NodeVersion> NodeTracks::find(Id id, uint32_t commit) const {
         }
     }
     hint.index = index;
-    auto versions = block.versions.subspan(block.starts[index], block.starts[index + 1] - block.starts[index]);
-    while (!versions.empty() && versions.back().commit > commit) {
-        versions = versions.first(versions.size() - 1);
-    }
-    return versions;
+    return versions_up_to(block.versions.subspan(block.starts[index], block.starts[index + 1] - block.starts[index]),
+                          {commit});
 }
 
 } // namespace osmdex

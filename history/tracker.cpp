@@ -28,10 +28,6 @@ struct EdgeSums {
 
 } // namespace
 
-Versions up_to_commit(Versions versions, uint32_t commit) {
-    return {versions.begin(), std::ranges::upper_bound(versions, commit, {}, &Object::commit)};
-}
-
 void Tracker::track(Timeline& timeline, const Filter& filter, ObjectFinder& ways) {
     m_ways = &ways;
     m_box = {};
@@ -138,7 +134,7 @@ const std::vector<Step>& Tracker::steps_of(ObjectId member) {
     std::vector<Step>& steps = entry->second;
     if (is_new && member.type == Type::way) {
         follow(
-            up_to_commit(m_ways->versions(member), m_bounds.commit),
+            versions_up_to(m_ways->versions(member), {m_bounds.commit}),
             [](const Object& way) { return way.state != State::deleted; }, steps);
     } else if (is_new) {
         for (const NodeVersion& node : m_nodes.find(member.id, m_bounds.commit)) {

@@ -10,9 +10,6 @@
 
 namespace osmdex {
 
-/// The versions that a store had by that commit.
-Versions up_to_commit(Versions versions, uint32_t commit);
-
 /// What the commits after one brought to an object and its members.
 struct News {
     uint32_t after = 0;

@@ -387,10 +387,6 @@ std::string SortedInput::block_bytes(Type type, Id last) const {
     return bytes_of(*std::ranges::lower_bound(m_entries[type], last, {}, &Entry::last));
 }
 
-void SortedInput::read_block(Type type, Id last, ObjectBuffer& buffer) const {
-    decode_block(type, block_bytes(type, last), buffer);
-}
-
 uint64_t SortedInput::version_count(Type type) const {
     return std::transform_reduce(m_entries[type].begin(), m_entries[type].end(), uint64_t{0}, std::plus{},
                                  std::mem_fn(&Entry::versions));

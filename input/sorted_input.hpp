@@ -16,11 +16,8 @@ public:
     SortedInput(const std::vector<InputFile>& inputs);
 
     std::optional<Id> find_block(Type type, Id from) const override;
-    void read_block(Type type, Id last, ObjectBuffer& buffer) const override;
+    std::string block_bytes(Type type, Id last) const override;
     uint64_t version_count(Type type) const override;
-
-    /// A block as it is stored.
-    std::string block_bytes(Type type, Id last) const;
 
     /// What the files say about themselves, as far as they agree. Its timestamp is the earliest.
     const FileHeader& header() const { return m_header; }

@@ -167,6 +167,16 @@ public:
         }
     }
 
+    // Each row is a difference from the one before, so those before the object are read too, and dropped.
+    void read_only(Id id) {
+        for (bool is_past = false; !is_past && !m_in.at_end(); is_past = m_previous.object.id > id) {
+            read_object();
+            if (m_previous.object.id != id) {
+                m_buffer.objects.pop_back();
+            }
+        }
+    }
+
 private:
     void read_object() {
         Object& previous = m_previous.object;
@@ -272,6 +282,10 @@ std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remai
 
 void decode_block(Type type, std::string_view bytes, ObjectBuffer& buffer) {
     BlockDecoder(type, bytes, buffer).read_all();
+}
+
+void decode_object(ObjectId object, std::string_view bytes, ObjectBuffer& buffer) {
+    BlockDecoder(object.type, bytes, buffer).read_only(object.id);
 }
 
 } // namespace osmdex

@@ -28,4 +28,7 @@ std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remai
 /// Appends a block's objects to `buffer`. Throws on damaged bytes.
 void decode_block(Type type, std::string_view bytes, ObjectBuffer& buffer);
 
+/// Appends only one object's versions, if the block has it. That takes no room for the others, and stops at the next.
+void decode_object(ObjectId object, std::string_view bytes, ObjectBuffer& buffer);
+
 } // namespace osmdex

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/parallel.hpp"
+#include "base/varint.hpp"
+#include "osm/block.hpp"
 #include "osm/object_buffer.hpp"
 
 #include <optional>
@@ -16,8 +18,16 @@ public:
     /// The last id of the first block that reaches `from`. That id names the block.
     virtual std::optional<Id> find_block(Type type, Id from) const = 0;
 
+    /// A block, as osm/block.hpp encodes it.
+    virtual std::string block_bytes(Type type, Id last) const = 0;
+
     /// Appends the objects of a block to `buffer`.
-    virtual void read_block(Type type, Id last, ObjectBuffer& buffer) const = 0;
+    void read_block(Type type, Id last, ObjectBuffer& buffer) const {
+        decode_block(type, block_bytes(type, last), buffer);
+        if (buffer.objects.empty() || buffer.objects.back().id != last) {
+            VarintReader::damaged();
+        }
+    }
 
     /// How many versions of that type there are.
     virtual uint64_t version_count(Type type) const = 0;

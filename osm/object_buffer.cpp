@@ -24,4 +24,13 @@ Object& ObjectBuffer::add(const Object& object) {
     return added;
 }
 
+Versions ObjectBuffer::keep(Versions versions) {
+    const auto kept = allocate<Object>(versions.size());
+    for (size_t i = 0; i < versions.size(); ++i) {
+        kept[i] = add(versions[i]);
+        objects.pop_back();
+    }
+    return kept;
+}
+
 } // namespace osmdex

@@ -16,6 +16,9 @@ public:
     /// Appends a deep copy.
     Object& add(const Object& object);
 
+    /// Makes a deep copy that stays in place, and is not listed in `objects`.
+    Versions keep(Versions versions);
+
     std::string_view copy(std::string_view text) {
         const auto target = allocate<char>(text.size());
         std::ranges::copy(text, target.begin());

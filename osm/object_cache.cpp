@@ -1,6 +1,7 @@
 #include "osm/object_cache.hpp"
 
 #include "base/context.hpp"
+#include "osm/block.hpp"
 
 namespace osmdex {
 namespace {
@@ -13,31 +14,43 @@ auto find_covering(const Blocks& blocks, Id id) -> const typename Blocks::mapped
 
 } // namespace
 
+Versions ObjectCache::Entry::versions(Id id) const {
+    const auto start = std::ranges::lower_bound(ids, id);
+    const auto end = std::find_if(start, ids.end(), [&](Id other) { return other != id; });
+    return Versions(buffer.objects).subspan(start - ids.begin(), end - start);
+}
+
+std::shared_ptr<const ObjectCache::Entry> ObjectCache::known_block(Type type, Id id) {
+    const std::scoped_lock lock(m_mutex);
+    const auto* cached = find_covering(m_blocks[type], id);
+    return cached != nullptr ? *cached : nullptr;
+}
+
 std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id id) {
-    std::unique_lock lock(m_mutex);
-    if (const auto* cached = find_covering(m_blocks[type], id)) {
-        return *cached;
+    if (auto cached = known_block(type, id)) {
+        return cached;
     }
-    lock.unlock();
     // Past the last block lies one more, with nothing in it.
     const std::optional<Id> last = m_data.find_block(type, id);
     const Id key = last.value_or(std::numeric_limits<Id>::max());
-    lock.lock();
+    std::unique_lock lock(m_mutex);
     if (const auto cached = m_blocks[type].find(key); cached != m_blocks[type].end()) {
         return cached->second;
     }
     lock.unlock();
 
     auto entry = std::make_shared<Entry>(Entry{id, key, {}, {}});
-    size_t bytes = 0;
+    size_t& bytes = entry->bytes;
     if (last) {
         m_data.read_block(type, *last, entry->buffer);
         entry->first = std::min(id, entry->buffer.objects.front().id);
         entry->ids.reserve(entry->buffer.objects.size());
         for (const Object& object : entry->buffer.objects) {
             entry->ids.push_back(object.id);
-            bytes += sizeof(Object) + object.payload_bytes();
+            bytes += sizeof(Id) + object.payload_bytes();
         }
+        constexpr size_t text_and_slack = 16384;
+        bytes += entry->buffer.objects.capacity() * sizeof(Object) + text_and_slack;
     }
     lock.lock();
     // Starting afresh is as good as any finer rule here, since work moves on through the ids.
@@ -48,30 +61,66 @@ std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id i
     return m_blocks[type].emplace(key, std::move(entry)).first->second;
 }
 
-const ObjectFinder::Entry& ObjectFinder::block_for(Type type, Id id) {
+const ObjectFinder::Entry* ObjectFinder::held_block(Type type, Id id) {
     const Entry*& recent = m_recent[type];
     if (recent == nullptr || id < recent->first || id > recent->last) {
         const auto* held = find_covering(m_held[type], id);
         if (held == nullptr) {
-            auto block = m_cache->block_for(type, id);
-            held = &m_held[type].emplace(block->last, block).first->second;
+            return nullptr;
         }
         recent = held->get();
     }
-    return *recent;
+    return recent;
+}
+
+const ObjectFinder::Entry& ObjectFinder::block_for(Type type, Id id) {
+    if (const Entry* held = held_block(type, id)) {
+        return *held;
+    }
+    const auto block = m_cache->block_for(type, id);
+    const auto [held, is_new] = m_held[type].emplace(block->last, block);
+    m_held_bytes += is_new ? block->bytes : 0;
+    return *(m_recent[type] = held->second.get());
 }
 
 Versions ObjectFinder::versions(ObjectId object) {
-    const Entry& block = block_for(object.type, object.id);
-    const auto first = std::ranges::lower_bound(block.ids, object.id);
-    const auto end = std::find_if(first, block.ids.end(), [&](Id other) { return other != object.id; });
-    return Versions(block.buffer.objects).subspan(first - block.ids.begin(), end - first);
+    if (const Entry* held = held_block(object.type, object.id)) {
+        return held->versions(object.id);
+    }
+    return m_held_bytes < m_share ? block_for(object.type, object.id).versions(object.id) : single(object);
+}
+
+Versions ObjectFinder::single(ObjectId object) {
+    if (!m_singles) {
+        m_singles = std::make_unique<Singles>();
+    }
+    Singles& singles = *m_singles;
+    if (const auto known = singles.found[object.type].find(object.id); known != singles.found[object.type].end()) {
+        return known->second;
+    }
+    Versions versions;
+    const auto block = m_cache->known_block(object.type, object.id);
+    if (block) {
+        versions = block->versions(object.id);
+    } else if (const auto last = m_cache->m_data.find_block(object.type, object.id)) {
+        if (const ObjectId name{object.type, *last}; singles.block != name) {
+            singles.block_bytes = m_cache->m_data.block_bytes(object.type, *last);
+            singles.block = name;
+        }
+        singles.scratch.clear();
+        decode_object(object, singles.block_bytes, singles.scratch);
+        versions = singles.scratch.objects;
+    }
+    constexpr size_t bytes_per_entry = 64;
+    singles.bytes += bytes_per_entry;
+    for (const Object& version : versions) {
+        singles.bytes += sizeof(Object) + version.payload_bytes();
+    }
+    return singles.found[object.type][object.id] = singles.kept.keep(versions);
 }
 
 void ObjectFinder::trim() {
-    constexpr uint64_t bytes_per_block = 128'000;
-    const size_t held = m_held[Type::node].size() + m_held[Type::way].size() + m_held[Type::relation].size();
-    if (held * bytes_per_block > memory_budget().held_blocks()) {
+    if (m_held_bytes + (m_singles ? m_singles->bytes : 0) > 2 * m_share) {
         release();
     }
 }
@@ -79,6 +128,8 @@ void ObjectFinder::trim() {
 void ObjectFinder::release() {
     m_held = {};
     m_recent = {};
+    m_held_bytes = 0;
+    m_singles.reset();
 }
 
 } // namespace osmdex

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "base/context.hpp"
 #include "osm/dataset.hpp"
 #include "osm/members.hpp"
+#include "osm/moment.hpp"
 
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
 namespace osmdex {
 
@@ -22,7 +25,13 @@ private:
         Id last = 0;
         ObjectBuffer buffer;
         std::vector<Id> ids; ///< of its objects; searching these touches far less memory
+        size_t bytes = 0;
+
+        Versions versions(Id id) const;
     };
+
+    /// The block that holds `id`, if it is decoded already.
+    std::shared_ptr<const Entry> known_block(Type type, Id id);
 
     /// The block that holds `id` if any does.
     std::shared_ptr<const Entry> block_for(Type type, Id id);
@@ -33,9 +42,13 @@ private:
     size_t m_bytes = 0;
 };
 
+/// One thread's way to objects by id. Neighbours in id are read in whole blocks, each of which takes over 100 KB once
+/// it is decoded. On the planet, the members of one relation lie in thousands of blocks. So once the blocks that it
+/// holds fill its share of the memory, a finder takes only the object that it is asked for.
 class ObjectFinder {
 public:
-    explicit ObjectFinder(ObjectCache& cache) : m_cache(&cache) {}
+    explicit ObjectFinder(ObjectCache& cache)
+        : m_cache(&cache), m_share(memory_budget().held_blocks() / thread_count()) {}
 
     /// Empty for an unknown object. The result holds until `release`.
     Versions versions(ObjectId object);
@@ -46,29 +59,44 @@ public:
     /// Lets go of everything found so far.
     void release();
 
-    /// Does so if that has grown past its share of the memory budget.
+    /// Does so if that has grown well past its share of the memory.
     void trim();
 
 private:
     using Entry = ObjectCache::Entry;
 
+    /// Objects that were taken out of their blocks.
+    struct Singles {
+        PerType<std::unordered_map<Id, Versions>> found;
+        ObjectBuffer kept;
+        size_t bytes = 0;
+        // The block last read, as the next object is often in it too.
+        ObjectId block{Type::node, lowest_id};
+        std::string block_bytes;
+        ObjectBuffer scratch;
+    };
+
+    const Entry* held_block(Type type, Id id);
     const Entry& block_for(Type type, Id id);
+    Versions single(ObjectId object);
 
     ObjectCache* m_cache;
+    uint64_t m_share;
+    uint64_t m_held_bytes = 0;
+    std::unique_ptr<Singles> m_singles;
     PerType<std::map<Id, std::shared_ptr<const Entry>>> m_held;
     PerType<const Entry*> m_recent{};
 };
 
-/// Members as they stand in the version that `pick(Versions)` returns; null means none.
-template <typename Pick>
-class PickedMembers : public Members {
+/// Objects and their members as they stood at one moment.
+class MembersAt : public Members {
 public:
-    PickedMembers(ObjectFinder& finder, Pick pick) : m_finder(finder), m_pick(std::move(pick)) {}
+    MembersAt(ObjectFinder& finder, Moment moment) : m_finder(finder), m_moment(moment) {}
 
     /// Null where the object is missing or deleted.
     const Object* find(ObjectId object) {
-        const Object* picked = m_pick(m_finder.versions(object));
-        return picked != nullptr && picked->state != State::deleted ? picked : nullptr;
+        const Object* version = version_at(m_finder.versions(object), m_moment);
+        return version != nullptr && version->state != State::deleted ? version : nullptr;
     }
 
     Location node(Id id) override {
@@ -78,22 +106,11 @@ public:
 
     const Object* way(Id id) override { return find({Type::way, id}); }
 
+    Moment moment() const { return m_moment; }
+
 private:
     ObjectFinder& m_finder;
-    Pick m_pick;
-};
-
-/// The last version whose `field` is not above `limit`, or null. The field must never fall between versions.
-inline const Object* last_version_up_to(Versions versions, uint32_t Object::*field, int64_t limit) {
-    const auto after =
-        std::ranges::upper_bound(versions, limit, {}, [&](const Object& o) -> int64_t { return o.*field; });
-    return after == versions.begin() ? nullptr : &*(after - 1);
-}
-
-/// Picks the state that a store's commit left.
-struct AsOfCommit {
-    uint32_t commit;
-    const Object* operator()(Versions versions) const { return last_version_up_to(versions, &Object::commit, commit); }
+    Moment m_moment;
 };
 
 } // namespace osmdex

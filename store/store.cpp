@@ -89,11 +89,8 @@ std::optional<Id> Snapshot::find_block(Type type, Id from) const {
     return entry ? std::optional(key_number(entry->key)) : std::nullopt;
 }
 
-void Snapshot::read_block(Type type, Id last, ObjectBuffer& buffer) const {
-    decode_block(type, decompress(get(table_of(type), number_key(last)).value_or("")), buffer);
-    if (buffer.objects.empty() || buffer.objects.back().id != last) {
-        VarintReader::damaged();
-    }
+std::string Snapshot::block_bytes(Type type, Id last) const {
+    return decompress(get(table_of(type), number_key(last)).value_or(""));
 }
 
 std::optional<std::vector<ObjectId>> Snapshot::entities_in(std::span<const Box> boxes) const {

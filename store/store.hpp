@@ -63,7 +63,7 @@ public:
     const StoreState& state() const { return m_state; }
 
     std::optional<Id> find_block(Type type, Id from) const override;
-    void read_block(Type type, Id last, ObjectBuffer& buffer) const override;
+    std::string block_bytes(Type type, Id last) const override;
     std::optional<std::vector<ObjectId>> entities_in(std::span<const Box> boxes) const override;
     uint64_t version_count(Type type) const override { return m_state.versions.at(static_cast<size_t>(type)); }
 

@@ -35,7 +35,7 @@ std::vector<ObjectId> affected_by(const Snapshot& snapshot, ObjectCache& cache, 
                                   bool all_unsure) {
     std::vector<ObjectId> reshaping;
     const auto check = [&](std::vector<ObjectId>& found, ObjectFinder& finder, ObjectId object) {
-        const auto place = [&](uint32_t commit) { return PickedMembers(finder, AsOfCommit{commit}).node(object.id); };
+        const auto place = [&](uint32_t commit) { return MembersAt(finder, {commit}).node(object.id); };
         if (object.type != Type::node || all_unsure || place(span.after) != place(span.last)) {
             found.push_back(object);
         }
@@ -57,7 +57,7 @@ public:
     /// Leaves `out` empty if the object has no document.
     void render(ObjectFinder& finder, ObjectId id, uint32_t commit, Text& out) {
         out.clear();
-        PickedMembers members(finder, AsOfCommit{commit});
+        MembersAt members(finder, {commit});
         const Object* object = members.find(id);
         if (const Shape* shape =
                 object != nullptr ? m_selection->shape_if_kept(*object, m_builder, members) : nullptr) {
@@ -183,7 +183,7 @@ void IndexSync::catch_up() {
 void IndexSync::add_fields(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span) {
     KeyCounts new_keys;
     const auto count = [&](KeyCounts& keys, ObjectFinder& finder, ObjectId id) {
-        const Object* object = AsOfCommit{span.last}(finder.versions(id));
+        const Object* object = version_at(finder.versions(id), {span.last});
         if (object != nullptr && m_documents.selection.admits(*object)) {
             for (const Tag& tag : object->tags) {
                 if (!is_known_key(snapshot, m_fields, tag.key)) {

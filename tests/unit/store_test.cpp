@@ -62,11 +62,14 @@ TEST(StoreCommits, EachStateCanBeReadAsItWas) {
         longitudes.push_back(next);
     }
     const Snapshot snapshot(small.store());
-    ObjectCache cache(snapshot);
-    ObjectFinder finder(cache);
     for (uint32_t commit = 0; commit < longitudes.size(); ++commit) {
+        // With next to no memory, a finder holds one block, and takes single objects out of the others.
+        const Context job;
+        job.limit_memory(commit % 2 == 0 ? 1000 : MemoryBudget().total);
+        ObjectCache cache(snapshot);
+        ObjectFinder finder = job.run([&] { return ObjectFinder(cache); });
         std::map<Id, int> found;
-        PickedMembers members(finder, AsOfCommit{commit});
+        MembersAt members(finder, {commit});
         for (Id id = 0; id <= node_count + 501; ++id) {
             if (const Location place = members.node(id); place.known()) {
                 found[id] = place.x / Location::per_degree;

@@ -71,6 +71,9 @@ include(cmake/Install.cmake)
 add_executable(osmdex_history_queries EXCLUDE_FROM_ALL bench/history_queries.cpp)
 target_link_libraries(osmdex_history_queries PRIVATE osmdex::osmdex)
 
+add_executable(osmdex_pbf_decoding EXCLUDE_FROM_ALL bench/pbf_decoding.cpp)
+target_link_libraries(osmdex_pbf_decoding PRIVATE osmdex_input ZLIB::ZLIB)
+
 add_executable(osmdex_tile EXCLUDE_FROM_ALL bench/tile.cpp)
 target_link_libraries(osmdex_tile PRIVATE fmt::fmt Threads::Threads ZLIB::ZLIB)
 

@@ -22,8 +22,8 @@ struct MemoryBudget {
 
     uint64_t object_cache() const { return total / 4; }
     uint64_t held_blocks() const {
-        return total / 16;
-    } ///< split among the threads, which may hold as much again in single objects
+        return total / 8;
+    } ///< beyond the cache, for all threads; as much again for single objects
     uint64_t node_tracks() const { return total / 2; }
 
     // Applying diffs, and sending what they changed.

@@ -12,6 +12,21 @@
 namespace osmdex {
 namespace {
 
+/// A backfill mostly meets the very files that it would write, and reading one costs far less than replacing it.
+bool holds_exactly(const Path& path, std::string_view content) {
+    if (std::error_code absent; std::filesystem::file_size(path, absent) != content.size()) {
+        return false;
+    }
+    const File file(path, O_RDONLY);
+    std::array<char, 65536> piece{};
+    for (size_t size = 0; (size = file.read(piece.data(), piece.size())) > 0; content.remove_prefix(size)) {
+        if (!content.starts_with(std::string_view(piece.data(), size))) {
+            return false;
+        }
+    }
+    return content.empty();
+}
+
 class FolderDestination : public Destination {
 public:
     FolderDestination(Path folder, Durability durability) : m_folder(std::move(folder)), m_durability(durability) {
@@ -21,15 +36,19 @@ public:
     // A kill must leave no drafts to pile up, so the file is written without a name. Replacing one needs a name after
     // all, but always the same one, used under the lock.
     void put(const Publication& file) override {
+        const Path path = m_folder / file.name();
+        if (holds_exactly(path, file.content)) {
+            return;
+        }
         std::optional<File> nameless;
         if (const int descriptor = open(m_folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666); descriptor >= 0) {
-            nameless.emplace(descriptor, m_folder / file.name()).write(file.content);
+            nameless.emplace(descriptor, path).write(file.content);
         }
         const auto link_as = [&](const Path& name) {
             return nameless && linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", nameless->descriptor()).c_str(),
                                       AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
         };
-        const Path path = m_folder / file.name();
+
         if (link_as(path)) {
             return;
         }

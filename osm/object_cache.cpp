@@ -39,8 +39,11 @@ std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id i
     }
     lock.unlock();
 
-    auto entry = std::make_shared<Entry>(Entry{id, key, {}, {}});
-    size_t& bytes = entry->bytes;
+    const std::shared_ptr<Entry> entry(new Entry{id, key, {}, {}}, [live_bytes = m_live_bytes](const Entry* dropped) {
+        *live_bytes -= dropped->bytes;
+        delete dropped;
+    });
+    size_t bytes = 0;
     if (last) {
         m_data.read_block(type, *last, entry->buffer);
         entry->first = std::min(id, entry->buffer.objects.front().id);
@@ -52,13 +55,18 @@ std::shared_ptr<const ObjectCache::Entry> ObjectCache::block_for(Type type, Id i
         constexpr size_t text_and_slack = 16384;
         bytes += entry->buffer.objects.capacity() * sizeof(Object) + text_and_slack;
     }
+    *m_live_bytes += entry->bytes = bytes;
     lock.lock();
     // Starting afresh is as good as any finer rule here, since work moves on through the ids.
     if ((m_bytes += bytes) > memory_budget().object_cache()) {
         m_blocks = {};
         m_bytes = bytes;
     }
-    return m_blocks[type].emplace(key, std::move(entry)).first->second;
+    return m_blocks[type].emplace(key, entry).first->second;
+}
+
+bool ObjectCache::has_room() const {
+    return *m_live_bytes < memory_budget().object_cache() + memory_budget().held_blocks();
 }
 
 const ObjectFinder::Entry* ObjectFinder::held_block(Type type, Id id) {
@@ -77,7 +85,10 @@ const ObjectFinder::Entry& ObjectFinder::block_for(Type type, Id id) {
     if (const Entry* held = held_block(type, id)) {
         return *held;
     }
-    const auto block = m_cache->block_for(type, id);
+    return hold(type, m_cache->block_for(type, id));
+}
+
+const ObjectFinder::Entry& ObjectFinder::hold(Type type, const std::shared_ptr<const Entry>& block) {
     const auto [held, is_new] = m_held[type].emplace(block->last, block);
     m_held_bytes += is_new ? block->bytes : 0;
     return *(m_recent[type] = held->second.get());
@@ -87,7 +98,15 @@ Versions ObjectFinder::versions(ObjectId object) {
     if (const Entry* held = held_block(object.type, object.id)) {
         return held->versions(object.id);
     }
-    return m_held_bytes < m_share ? block_for(object.type, object.id).versions(object.id) : single(object);
+    if (const auto known = m_cache->known_block(object.type, object.id)) {
+        return hold(object.type, known).versions(object.id);
+    }
+    if (m_decoded_bytes >= m_share || !m_cache->has_room()) {
+        return single(object);
+    }
+    const Entry& block = block_for(object.type, object.id);
+    m_decoded_bytes += block.bytes;
+    return block.versions(object.id);
 }
 
 Versions ObjectFinder::single(ObjectId object) {
@@ -99,10 +118,7 @@ Versions ObjectFinder::single(ObjectId object) {
         return known->second;
     }
     Versions versions;
-    const auto block = m_cache->known_block(object.type, object.id);
-    if (block) {
-        versions = block->versions(object.id);
-    } else if (const auto last = m_cache->m_data.find_block(object.type, object.id)) {
+    if (const auto last = m_cache->m_data.find_block(object.type, object.id)) {
         if (const ObjectId name{object.type, *last}; singles.block != name) {
             singles.block_bytes = m_cache->m_data.block_bytes(object.type, *last);
             singles.block = name;
@@ -120,7 +136,7 @@ Versions ObjectFinder::single(ObjectId object) {
 }
 
 void ObjectFinder::trim() {
-    if (m_held_bytes + (m_singles ? m_singles->bytes : 0) > 2 * m_share) {
+    if (m_held_bytes > memory_budget().held_blocks() || (m_singles && m_singles->bytes > m_share)) {
         release();
     }
 }
@@ -128,7 +144,7 @@ void ObjectFinder::trim() {
 void ObjectFinder::release() {
     m_held = {};
     m_recent = {};
-    m_held_bytes = 0;
+    m_held_bytes = m_decoded_bytes = 0;
     m_singles.reset();
 }
 

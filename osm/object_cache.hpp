@@ -36,15 +36,19 @@ private:
     /// The block that holds `id` if any does.
     std::shared_ptr<const Entry> block_for(Type type, Id id);
 
+    /// Whether another block may be decoded. Those that the cache has dropped count while a finder holds them.
+    bool has_room() const;
+
     const Dataset& m_data;
+    std::shared_ptr<std::atomic<uint64_t>> m_live_bytes = std::make_shared<std::atomic<uint64_t>>(0);
     std::mutex m_mutex;
     PerType<std::map<Id, std::shared_ptr<const Entry>>> m_blocks;
     size_t m_bytes = 0;
 };
 
 /// One thread's way to objects by id. Neighbours in id are read in whole blocks, each of which takes over 100 KB once
-/// it is decoded. On the planet, the members of one relation lie in thousands of blocks. So once the blocks that it
-/// holds fill its share of the memory, a finder takes only the object that it is asked for.
+/// it is decoded. On the planet, the members of one relation lie in thousands of blocks. So once a finder has decoded
+/// its share of the memory, it takes out of further blocks only the object that it is asked for.
 class ObjectFinder {
 public:
     explicit ObjectFinder(ObjectCache& cache)
@@ -78,11 +82,13 @@ private:
 
     const Entry* held_block(Type type, Id id);
     const Entry& block_for(Type type, Id id);
+    const Entry& hold(Type type, const std::shared_ptr<const Entry>& block);
     Versions single(ObjectId object);
 
     ObjectCache* m_cache;
     uint64_t m_share;
     uint64_t m_held_bytes = 0;
+    uint64_t m_decoded_bytes = 0; ///< of the held blocks that were not in the cache
     std::unique_ptr<Singles> m_singles;
     PerType<std::map<Id, std::shared_ptr<const Entry>>> m_held;
     PerType<const Entry*> m_recent{};

@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterator
 
 from bench.context import Context
 from bench.measure import Comparison
-from bench.topics import endurance, exporting, history, importing, publishing, querying, scaling, storing, updating
+from bench.topics import (
+    endurance,
+    exporting,
+    history,
+    importing,
+    publishing,
+    querying,
+    reading,
+    scaling,
+    storing,
+    updating,
+)
 
 TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "import": importing.comparisons,
@@ -13,6 +24,8 @@ TOPICS: dict[str, Callable[[Context], Iterator[Comparison]]] = {
     "store": storing.comparisons,
     "update": updating.comparisons,
     "update-scaling": updating.scaling,
+    "scattered": reading.scattered_route,
+    "decoding": reading.decoding,
     "endurance": endurance.comparisons,
     "changesets": publishing.comparisons,
     "query": querying.comparisons,

@@ -52,6 +52,8 @@ void write(Level level, std::string_view message) {
         // Without a sink, Boost.Log would write to standard output, amid the data of a program that uses the library.
         static std::once_flag has_sink;
         std::call_once(has_sink, [] {
+            trivial::logger::get(); // made here, where ThreadSanitizer can see that other threads wait for it
+
             boost::log::core::get()->add_sink(boost::make_shared<sinks::unlocked_sink<StandardError>>());
         });
         BOOST_LOG_SEV(trivial::logger::get(), severities.at(static_cast<size_t>(level))) << printable(message);

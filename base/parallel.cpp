@@ -58,7 +58,8 @@ void detail::run_pipeline(size_t slots, const std::function<bool(size_t)>& read,
 // ThreadSanitizer cannot see how the system's oneTBB hands work over, so it gets the same from plain threads.
 
 extern "C" const char* __tsan_default_suppressions() {
-    return "race:tbb::\n"; // what still runs on oneTBB: a sort
+    // A sort still runs on oneTBB. cpp-httplib is not instrumented either, so the guards of its statics are not seen.
+    return "race:tbb::\nrace:libcpp-httplib.so\n";
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {

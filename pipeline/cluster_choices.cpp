@@ -36,7 +36,6 @@ ClusterOptions ClusterChoices::cluster_options() const {
         whole.urls.emplace_back(url);
     }
     if (!user.empty()) {
-
         if (!password) {
             fail<UsageError>("--user needs a password in OSMDEX_PASSWORD or --password-file");
         }

@@ -30,6 +30,12 @@ public:
     std::chrono::milliseconds retry_after; ///< what the service asked for
 };
 
+/// The system failed to read or write an open file, which says nothing about the file's content.
+class FileFault : public Error {
+public:
+    using Error::Error;
+};
+
 /// Work that is declined before any of it is done, for a reason that only the user can remove.
 class Refusal : public Error {
 public:

@@ -22,7 +22,7 @@ size_t transfer(Call call, std::string_view verb, const std::string& name) {
             return static_cast<size_t>(count);
         }
         if (errno != EINTR) {
-            fail("cannot {} {}: {}", verb, name, system_reason());
+            fail<FileFault>("cannot {} {}: {}", verb, name, system_reason());
         }
         throw_if_stopped();
     }

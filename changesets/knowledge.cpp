@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/stop.hpp"
 #include "base/strings.hpp"
 #include "changesets/destination.hpp"
 #include "input/input_file.hpp"
@@ -207,6 +208,10 @@ bool knows_more(const File& stored, const Publication& file) {
         }
         const auto marked = read_mark(content, is_json ? json_mark : xml_mark);
         return marked ? exceeds(*marked, file.knowledge.whole) : shown_exceeds(old.shown, file.knowledge);
+    } catch (const FileFault&) {
+        throw;
+    } catch (const Interrupted&) {
+        throw;
     } catch (const Error& error) {
         log::warning("{} is damaged, and is written anew: {}", file.name(), error.what());
     } catch (const Json::exception& error) {

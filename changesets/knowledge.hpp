@@ -42,7 +42,7 @@ struct FileKnowledge {
 struct Publication;
 
 /// Whether `stored`, which may be packed with gzip, has something that the file which would replace it lacks. A file
-/// that cannot be read as a changeset knows nothing.
+/// whose content is no changeset knows nothing. Throws if the file cannot be read, as it may well know more.
 bool knows_more(const File& stored, const Publication& file);
 
 } // namespace osmdex

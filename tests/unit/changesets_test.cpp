@@ -1,6 +1,8 @@
+#include "changesets/destination.hpp"
 #include "changesets/formats.hpp"
 #include "small_store.hpp"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 
 namespace osmdex {
@@ -69,6 +71,22 @@ TEST_F(BuiltChangesets, AMissingMemberOrOldVersionIsMarked) {
     EXPECT_TRUE(lacks_data);
     EXPECT_THAT(elements_of(11), testing::ElementsAre("create node/8: > 8"));
     EXPECT_TRUE(lacks_data);
+}
+
+TEST(StoredChangesetFiles, OneThatCannotBeReadIsNotTakenForDamaged) {
+    const test::TempDir scratch;
+    const std::string path = scratch.path("10.json");
+    const Publication fresh{10, Publication::Format::json, R"({"elements":[],"metadata":{}})", {}};
+
+    scratch.write("10.json", R"({"elements":[)");
+    EXPECT_FALSE(knows_more(File(path, O_RDONLY), fresh));
+
+    scratch.write("10.json", R"({"elements":[],"metadata":{"open":"false"}})");
+    EXPECT_TRUE(knows_more(File(path, O_RDONLY), fresh));
+
+    // Every read of a file that is open only for writing fails, as on a faulty disk.
+    EXPECT_THAT([&] { knows_more(File(path, O_WRONLY), fresh); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("cannot read " + path)));
 }
 
 } // namespace

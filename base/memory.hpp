@@ -21,9 +21,8 @@ struct MemoryBudget {
     // Reading objects by id.
 
     uint64_t object_cache() const { return total / 4; }
-    uint64_t held_blocks() const {
-        return total / 8;
-    } ///< beyond the cache, for all threads; as much again for single objects
+    /// Beyond the cache, for all threads together. Single objects get as much again.
+    uint64_t held_blocks() const { return total / 8; }
     uint64_t node_tracks() const { return total / 2; }
 
     // Applying diffs, and sending what they changed.

@@ -13,7 +13,7 @@ namespace osmdex {
 /// Of history files every version is kept; otherwise only an object's newest.
 class SortedInput : public Dataset {
 public:
-    SortedInput(const std::vector<InputFile>& inputs);
+    explicit SortedInput(const std::vector<InputFile>& inputs);
 
     std::optional<Id> find_block(Type type, Id from) const override;
     std::string block_bytes(Type type, Id last) const override;
@@ -68,7 +68,7 @@ private:
     /// Both return blocks in the order of ids, with no id in two of them.
     std::vector<Entry> merge(Type type, std::vector<Entry> entries);
     std::vector<Entry> merge_once(Type type, std::vector<Entry> entries);
-    /// Moves the packer's blocks to scratch space, and lists them in `entries`.
+    /// Moves the packer's blocks to scratch space, and calls `list` with each.
     void keep(Packer& packer, const std::function<void(Type, const Entry&)>& list);
     std::string bytes_of(const Entry& entry) const;
 

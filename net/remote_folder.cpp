@@ -45,8 +45,9 @@ RemoteFolder::RemoteFolder(const std::string& location, Duration timeout) : m_ti
             m_base += "/" + url_encode(step);
         }
     }
-    if (auto credentials = find_aws_credentials(aws_region())) {
-        m_signer.emplace(aws_region(), "s3", std::move(credentials));
+    const std::string region = aws_region();
+    if (auto credentials = find_aws_credentials(region)) {
+        m_signer.emplace(region, "s3", std::move(credentials));
     }
 }
 

@@ -9,6 +9,18 @@ std::string feature_collection_start() {
     return R"({"type":"FeatureCollection",)" + credit_member() + R"(,"features":[)";
 }
 
+void FeatureCollectionWriter::write(std::string_view features) {
+    if (!features.empty() && !std::exchange(m_has_begun, true)) {
+        m_output.write(feature_collection_start());
+        features.remove_prefix(1); // the comma
+    }
+    m_output.write(features);
+}
+
+void FeatureCollectionWriter::finish() const {
+    m_output.write((m_has_begun ? "" : feature_collection_start()) + "\n]}\n");
+}
+
 void write_feature(const Object& object, const Shape& shape, Metadata metadata, Text& out, std::string_view more) {
     const std::string_view type = name_of(object.type);
     out << R"({"type":"Feature","id":")" << type << '/' << object.id << R"(","geometry":)";

@@ -9,44 +9,17 @@
 namespace osmdex {
 namespace {
 
-/// Puts around and between the features what their format needs.
-class FeatureStream {
-public:
-    FeatureStream(ExportFormat format, const OutputFile& output) : m_format(format), m_output(output) {
-        if (m_format == ExportFormat::geojson) {
-            m_output.write(feature_collection_start());
-        }
-    }
-
-    Features::Encoder encoder(Metadata metadata) const {
-        const std::string_view before =
-            m_format == ExportFormat::geojson ? ",\n" : (m_format == ExportFormat::geojsonseq ? "\x1e" : "");
-        const std::string_view after = m_format == ExportFormat::geojson ? "" : "\n";
-        return [=](const Object& object, const Shape& shape, Text& out) {
-            write_feature(object, shape, metadata, out << before);
-            out << after;
-        };
-    }
-
-    void write(std::string_view text) {
-        // Threads encode side by side, so only here is it known which feature is the first, and needs no comma.
-        if (m_format == ExportFormat::geojson && !text.empty() && std::exchange(m_is_first, false)) {
-            text.remove_prefix(1);
-        }
-        m_output.write(text);
-    }
-
-    void finish() const {
-        if (m_format == ExportFormat::geojson) {
-            m_output.write("\n]}\n");
-        }
-    }
-
-private:
-    ExportFormat m_format;
-    const OutputFile& m_output;
-    bool m_is_first = true;
-};
+/// Writes a feature with what its format needs before and after it.
+Features::Encoder feature_encoder(ExportFormat format, Metadata metadata) {
+    const std::string_view before = format == ExportFormat::geojson
+                                        ? FeatureCollectionWriter::separator
+                                        : (format == ExportFormat::geojsonseq ? "\x1e" : "");
+    const std::string_view after = format == ExportFormat::geojson ? "" : "\n";
+    return [=](const Object& object, const Shape& shape, Text& out) {
+        write_feature(object, shape, metadata, out << before);
+        out << after;
+    };
+}
 
 } // namespace
 
@@ -65,7 +38,8 @@ PerType<Tally> run_export(const ExportJob& job) {
     const Features features(data, documents.selection);
     const TagFields fields = documents.mapping.choose_fields(features.key_counts());
 
-    FeatureStream stream(job.format, output);
+    const bool is_collection = job.format == ExportFormat::geojson;
+    FeatureCollectionWriter collection(output);
     progress().begin("writing", features.candidates());
     PerType<Tally> tallies;
     for (const Type type : all_types) {
@@ -76,10 +50,13 @@ PerType<Tally> run_export(const ExportJob& job) {
                        documents.mapping.index_body(fields).dump(2) + "\n");
         }
         const auto encoder = job.format == ExportFormat::bulk ? bulk_encoder(index, fields, documents.metadata)
-                                                              : stream.encoder(documents.metadata);
-        tallies[type] = features.encode(type, encoder, [&](std::string_view text) { stream.write(text); });
+                                                              : feature_encoder(job.format, documents.metadata);
+        tallies[type] = features.encode(
+            type, encoder, [&](std::string_view text) { is_collection ? collection.write(text) : output.write(text); });
     }
-    stream.finish();
+    if (is_collection) {
+        collection.finish();
+    }
     output.commit();
     return tallies;
 }

@@ -37,9 +37,7 @@ private:
         DocumentOptions documents = m_job.documents.over(std::move(defaults));
 
         // A history index is only deleted by a load that is told to have none.
-        m_job.load.history = documents.history ? LoadOptions::History::made
-                                               : (m_job.documents.history ? LoadOptions::History::dropped
-                                                                          : LoadOptions::History::unnamed);
+        m_job.load.replaces_history = documents.history || m_job.documents.history.has_value();
         m_job.store.check_retention(documents.history);
         if (documents.history) {
             m_job.store.keep_history = StoreState::none;

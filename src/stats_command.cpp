@@ -54,20 +54,16 @@ void print_rows(const MapReducer<Item>& query, const OutputFile& output) {
     };
     const auto add = [](Rows& rows, const Item& item) {
         rows.text.clear();
-        write_row(item, rows.text << ",\n");
+        write_row(item, rows.text << FeatureCollectionWriter::separator);
         rows.features.add(rows.text.view());
     };
-    // The start waits for the first row, so that a query which is refused prints nothing.
-    std::string start = feature_collection_start();
+    FeatureCollectionWriter collection(output);
     query.fold([] { return Rows(); }, add,
                [&](Rows& /*all*/, const Rows& rows) {
-                   rows.features.read([&](std::string_view text) {
-                       output.write(start);
-                       output.write(text.substr(std::exchange(start, "").empty() ? 0 : 1));
-                   });
+                   rows.features.read([&](std::string_view text) { collection.write(text); });
                },
                [](const Rows&) { return 0; });
-    output.write(start + "\n]}\n");
+    collection.finish();
 }
 
 class StatsCommand : public Command {

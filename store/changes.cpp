@@ -10,8 +10,8 @@ namespace osmdex {
 std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32_t cursor) {
     CommitSpan span{cursor, cursor, {}};
     while (span.last < snapshot.state().commit && span.touched.size() < memory_budget().objects_per_span()) {
-        const auto commit = Commit::read_from(snapshot, span.last + 1);
-        if (!commit || commit->number != span.last + 1) {
+        const auto commit = Commit::read(snapshot, span.last + 1);
+        if (!commit) {
             fail("the store has pruned commit {}, which an output still needs", span.last + 1);
         }
         append(span.touched, commit->touched);

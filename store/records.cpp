@@ -51,6 +51,11 @@ void StoreState::write(Transaction& transaction) const {
     write_record(transaction, "state", *this);
 }
 
+std::optional<Commit> Commit::read(const Transaction& transaction, uint32_t number) {
+    auto commit = read_from(transaction, number);
+    return commit && commit->number == number ? std::move(commit) : std::nullopt;
+}
+
 std::optional<Commit> Commit::read_from(const Transaction& transaction, uint32_t from) {
     const auto entry = transaction.seek(Table::commits, number_key(from));
     if (!entry) {

@@ -56,6 +56,9 @@ struct Commit {
     std::vector<ObjectId> touched;
     std::vector<uint32_t> changesets;
 
+    /// Nothing if it is pruned, or yet to come.
+    static std::optional<Commit> read(const Transaction& transaction, uint32_t number);
+
     /// The first commit that is kept and whose number is not below `from`.
     static std::optional<Commit> read_from(const Transaction& transaction, uint32_t from);
     void write(Transaction& transaction) const;

@@ -11,9 +11,8 @@ Horizon find_horizon(const Transaction& transaction, const StoreState& state) {
     for (const auto& [name, cursor] : read_cursors(transaction)) {
         horizon.commit = std::min(horizon.commit, cursor);
     }
-    const auto reached = Commit::read_from(transaction, horizon.commit);
-    const bool is_kept = reached && reached->number == horizon.commit;
-    horizon.time = std::min(horizon.time, (is_kept ? reached->time : state.base_time) - longest_changeset);
+    const auto reached = Commit::read(transaction, horizon.commit);
+    horizon.time = std::min(horizon.time, (reached ? reached->time : state.base_time) - longest_changeset);
     return horizon;
 }
 

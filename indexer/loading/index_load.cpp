@@ -181,7 +181,7 @@ void IndexLoad::check_name(const std::vector<IndexEntry>& entries) const {
     const auto serves_history = [&](const IndexEntry& entry) {
         return entry.aliases.contains(m_names.alias("history"));
     };
-    if (m_options.history == LoadOptions::History::unnamed && std::ranges::any_of(entries, serves_history)) {
+    if (!m_options.replaces_history && std::ranges::any_of(entries, serves_history)) {
         fail("replacing \"{}\" would delete \"{}\"; add --history to build that anew, or --history=false to delete it",
              m_names.name(), m_names.alias("history"));
     }

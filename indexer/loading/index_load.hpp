@@ -7,15 +7,12 @@
 namespace osmdex {
 
 struct LoadOptions {
-    /// What becomes of a history index under the name. If it is `unnamed`, there must be none.
-    enum class History { unnamed, made, dropped };
-
     bool replace = false; ///< may take over a name that is in use
     bool force = false;   ///< even with under half its documents
     bool resume = false;  ///< takes over the indices of an interrupted load
     std::optional<int> shards;
     std::optional<int> replicas;
-    History history = History::unnamed;
+    bool replaces_history = false;  ///< may delete a history index under the name, with or without a new one
     std::optional<uint32_t> commit; ///< of the store that will keep the load current, if one will
     std::string previous_load;      ///< the one that this store has kept current so far
 };

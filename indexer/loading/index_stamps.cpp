@@ -1,14 +1,6 @@
 #include "indexer/loading/index_stamps.hpp"
 
 namespace osmdex {
-namespace {
-
-std::optional<Commit> kept_commit(const Transaction& transaction, uint32_t number) {
-    auto commit = Commit::read_from(transaction, number);
-    return commit && commit->number == number ? commit : std::nullopt;
-}
-
-} // namespace
 
 std::string IndexLag::describe(const std::string& index) const {
     return is_restored
@@ -34,15 +26,15 @@ std::optional<IndexLag> find_index_lag(const Snapshot& before, const LiveLoad& l
 }
 
 std::optional<uint32_t> commit_to_resend_after(const Transaction& transaction, uint32_t stamp) {
-    const auto next = kept_commit(transaction, stamp + 1);
+    const auto next = Commit::read(transaction, stamp + 1);
     if (!next) {
         return std::nullopt;
     }
     // A snapshot saves the stamp when it ends, and the documents as they were when it began. It may take hours.
-    const Time stamped = kept_commit(transaction, stamp).value_or(*next).time;
+    const Time stamped = Commit::read(transaction, stamp).value_or(*next).time;
     uint32_t after = stamp;
-    for (auto commit = kept_commit(transaction, after); commit && commit->time >= stamped - seconds_per_day;) {
-        commit = kept_commit(transaction, --after);
+    for (auto commit = Commit::read(transaction, after); commit && commit->time >= stamped - seconds_per_day;) {
+        commit = Commit::read(transaction, --after);
     }
     return after;
 }

@@ -134,7 +134,8 @@ void IndexSync::check_indices() {
 
 bool IndexSync::send_next() {
     const Snapshot snapshot(m_store);
-    const uint32_t cursor = read_cursors(snapshot).at(index_cursor);
+    const auto cursors = read_cursors(snapshot);
+    const uint32_t cursor = cursors.at(index_cursor);
     if (m_options.retry_failed) {
         send(snapshot, {cursor, cursor, failed_objects(snapshot)}, false);
         m_options.retry_failed = false;
@@ -154,8 +155,7 @@ bool IndexSync::send_next() {
         refreshed = std::async(std::launch::async, in_this_context([&] { m_load.refresh(); }));
     }
     m_load.stamp(reached, is_current ? snapshot.state().data_time : Commit::read_from(snapshot, reached).value().time);
-    if (const auto cursors = read_cursors(snapshot);
-        !cursors.contains(stamp_cursor) || cursors.at(stamp_cursor) != reached) {
+    if (!cursors.contains(stamp_cursor) || cursors.at(stamp_cursor) != reached) {
         m_store.write([&](Transaction& transaction) { write_cursor(transaction, stamp_cursor, reached); });
     }
     if (refreshed.valid()) {

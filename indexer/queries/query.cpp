@@ -30,7 +30,9 @@ void for_each_selector(const Term& term, const std::function<void(const Term&)>&
 /// Reads hits, and applies what the server could not.
 class Query::Hits {
 public:
-    explicit Hits(const Query& query) : m_query(query), m_checks_filter(!query.m_filter.is_exact()) {}
+    explicit Hits(const Query& query)
+        : m_query(query), m_checks_filter(!query.m_filter.is_exact()),
+          m_unconfirmed_fields(query.m_question.fields_read) {}
 
     /// Null for a hit that is no part of the answer.
     const Feature* read(const JsonView& hit) {
@@ -40,16 +42,8 @@ public:
         if (!id) {
             fail("the index {} was not made by `osmdex import --index {}`", index, m_query.m_names.name());
         }
-        // Reading the mapping costs a request and a privilege, so it waits for a hit that may be lacking.
-        const SearchedIndices& indices = m_query.m_indices;
-        const Type type = indices.type_in(index);
-        const JsonView* source = member_of(hit, "_source");
-        for (const char* field : question.fields_read) {
-            const bool is_measure = std::string_view(field).find("Km") != std::string_view::npos;
-            if (!(is_measure && type == Type::node) && (source == nullptr || !source->HasMember(field))) {
-                indices.require_stored({field});
-            }
-        }
+        const Type type = m_query.m_indices.type_in(index);
+        require_fields_read(type, member_of(hit, "_source"));
         Feature& feature = m_reader.read({type, *id}, hit["_source"]);
         if (m_checks_filter && !question.filter.matches({feature.object, Measured(feature.shape, feature.measures)})) {
             require_fields_checked();
@@ -62,6 +56,19 @@ public:
     }
 
 private:
+    /// Reading the mapping costs a request and a privilege, so it waits for a hit that lacks a field.
+    void require_fields_read(Type type, const JsonView* source) {
+        std::erase_if(m_unconfirmed_fields, [&](const char* field) {
+            // Nodes have no measures, such as lengthKm.
+            const bool is_expected = type != Type::node || std::string_view(field).find("Km") == std::string_view::npos;
+            const bool is_lacking = is_expected && (source == nullptr || !source->HasMember(field));
+            if (is_lacking) {
+                m_query.m_indices.require_stored({field});
+            }
+            return is_lacking;
+        });
+    }
+
     void require_fields_checked() {
         if (!std::exchange(m_has_fields_checked, true)) {
             m_query.m_indices.require_stored(m_query.m_fields_checked);
@@ -70,6 +77,7 @@ private:
 
     const Query& m_query;
     bool m_checks_filter;
+    std::vector<const char*> m_unconfirmed_fields; ///< those read, until the mapping has shown that it keeps them
     bool m_has_fields_checked = false;
     DocumentReader m_reader;
 };
@@ -91,10 +99,8 @@ Query::Query(Cluster& cluster, IndexNames names, Question question)
     });
     for_each_selector(m_question.filter.root(), [&](const Term& selector) {
         if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
-
             append(m_fields_checked, std::array{"tags", "otherTags"});
         } else if (selector.as<Kind>() != nullptr || selector.as<Term::QuantityIn>() != nullptr) {
-
             append(m_fields_checked, std::array{"lengthKm", "areaKm2", "geometryKind"});
             if (selector.as<Kind>() == nullptr) {
                 m_fields_checked.emplace_back("shape");
@@ -177,7 +183,8 @@ uint64_t Query::count() {
 }
 
 bool Query::run(const std::function<void(const Feature&)>& visit) {
-    m_indices.require_searchable(request());
+    const Json body = request();
+    m_indices.require_searchable(body);
     if (m_question.near) {
         return run_nearest(visit);
     }
@@ -191,13 +198,13 @@ bool Query::run(const std::function<void(const Feature&)>& visit) {
         return found <= limit;
     };
     if (limit < hits_per_page) {
-        const SearchReply page(m_cluster, m_names.name(), request());
+        const SearchReply page(m_cluster, m_names.name(), body);
         const auto passes = [&](const JsonView& hit) { return hits.read(hit) != nullptr; };
         if (page.hits().size() <= limit || m_filter.is_exact() || std::ranges::all_of(page.hits(), passes)) {
             return !std::ranges::all_of(page.hits(), take);
         }
     }
-    scroll_hits(m_cluster, m_names.name(), request(), take);
+    scroll_hits(m_cluster, m_names.name(), body, take);
     return found > limit;
 }
 

@@ -42,7 +42,8 @@ target_compile_definitions(osmdex_input PRIVATE OSMIUM_WITH_LZ4)
 osmdex_module(mapping USES base osm geometry filter)
 osmdex_embed(mapping default_mapping_json ${PROJECT_SOURCE_DIR}/mapping/default.json)
 osmdex_embed(mapping history_mapping_json ${PROJECT_SOURCE_DIR}/mapping/history.json)
-osmdex_module(store USES base osm geometry net input LINKS PkgConfig::lmdb PkgConfig::zstd TBB::tbb)
+osmdex_module(store USES base osm geometry net input
+    LINKS PkgConfig::deflate PkgConfig::lmdb PkgConfig::lz4 PkgConfig::zstd TBB::tbb)
 osmdex_module(replication USES base osm geometry net input store)
 osmdex_module(changesets USES base osm geometry net input store replication)
 osmdex_module(history USES base osm geometry filter input store LINKS PkgConfig::geos TBB::tbb)
@@ -75,7 +76,7 @@ add_executable(osmdex_pbf_decoding EXCLUDE_FROM_ALL bench/pbf_decoding.cpp)
 target_link_libraries(osmdex_pbf_decoding PRIVATE osmdex_input ZLIB::ZLIB)
 
 add_executable(osmdex_tile EXCLUDE_FROM_ALL bench/tile.cpp)
-target_link_libraries(osmdex_tile PRIVATE fmt::fmt Threads::Threads ZLIB::ZLIB)
+target_link_libraries(osmdex_tile PRIVATE EXPAT::EXPAT fmt::fmt Threads::Threads ZLIB::ZLIB)
 
 if(OSMDEX_BUILD_TESTS)
     enable_testing()

@@ -34,7 +34,7 @@ const Context& Context::process_default() {
     return *context;
 }
 
-Context Context::part() const {
+Context Context::subjob() const {
     Context own = run([] { return Context(); });
     own.m_job->progress = m_job->progress;
     return own;

@@ -22,7 +22,7 @@ public:
     static const Context& process_default();
 
     /// For a part of this job that can be cancelled by itself. Its progress is this job's.
-    Context part() const;
+    Context subjob() const;
 
     /// Calls `work` in this context.
     template <typename Work>

@@ -3,12 +3,12 @@
 #include "base/stop.hpp"
 #include "base/strings.hpp"
 
+#include <array>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <tuple>
 #include <unistd.h>
-
-#include <array>
 
 namespace osmdex {
 namespace {
@@ -22,7 +22,9 @@ size_t transfer(Call call, std::string_view verb, const std::string& name) {
             return static_cast<size_t>(count);
         }
         if (errno != EINTR) {
-            fail<FileFault>("cannot {} {}: {}", verb, name, system_reason());
+            const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+            fail<FileFault>("cannot {} {}: {}{}", verb, name, system_reason(),
+                            is_full ? "; the disk is full, so make room and run again" : "");
         }
         throw_if_stopped();
     }
@@ -95,8 +97,24 @@ void File::read_at(uint64_t offset, char* target, size_t size) const {
     }
 }
 
+std::string File::read_all() const {
+    std::string bytes(size(), '\0');
+    read_at(0, bytes.data(), bytes.size());
+    return bytes;
+}
+
 void File::sync() const {
     transfer([&] { return fsync(m_descriptor); }, "write", m_name);
+}
+
+void File::take_access_from(const Path& model) const {
+    struct stat status {};
+    if (stat(model.c_str(), &status) == 0) {
+        // Only root may change the owner, while a member may change the group.
+        std::ignore = fchown(m_descriptor, static_cast<uid_t>(-1), status.st_gid);
+        fchmod(m_descriptor, status.st_mode & ACCESSPERMS);
+        std::ignore = fchown(m_descriptor, status.st_uid, static_cast<gid_t>(-1));
+    }
 }
 
 uint64_t File::size() const {
@@ -127,6 +145,14 @@ std::string read_text_file(const Path& path, uint64_t size_limit) {
         fail("{} is not UTF-8 text; save it as UTF-8", path.string());
     }
     return std::string(without_byte_order_mark(text));
+}
+
+void remove_files(const Path& folder, const std::function<bool(const Path&)>& is_unwanted) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        if (is_unwanted(entry.path())) {
+            std::filesystem::remove(entry.path());
+        }
+    }
 }
 
 } // namespace osmdex

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -28,7 +29,11 @@ public:
     size_t read(char* target, size_t size) const;
     /// Reads exactly `size` bytes. Threads may share the file.
     void read_at(uint64_t offset, char* target, size_t size) const;
+    /// All the bytes of a regular file.
+    std::string read_all() const;
     void sync() const;
+    /// Gives it the permissions of `model` and, as far as this process may, its group and owner.
+    void take_access_from(const Path& model) const;
     uint64_t size() const;
     bool is_regular() const;
     int descriptor() const { return m_descriptor; }
@@ -43,5 +48,7 @@ File locked(const Path& path);
 
 /// The contents of a small file that a person wrote, as UTF-8 without a byte order mark.
 std::string read_text_file(const Path& path, uint64_t size_limit = uint64_t{256} << 20U);
+
+void remove_files(const Path& folder, const std::function<bool(const Path&)>& is_unwanted);
 
 } // namespace osmdex

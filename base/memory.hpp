@@ -14,21 +14,20 @@ struct MemoryBudget {
     uint64_t merge_buffers() const { return total / 2; }
     uint64_t member_way_bits() const { return total / 16; }
 
-    // Building a store, which sorts five tables at once. A vector that grows needs three times its size.
-
-    uint64_t link_sorter() const { return total / 16; }
+    // Building or compacting a store, which sorts six tables at once. A vector that grows needs three times its size.
+    uint64_t link_sorter() const { return total / 32; }
 
     // Reading objects by id.
-
-    uint64_t object_cache() const { return total / 4; }
-    /// Beyond the cache, for all threads together. Single objects get as much again.
-    uint64_t held_blocks() const { return total / 8; }
-    uint64_t node_tracks() const { return total / 2; }
+    uint64_t block_cache() const { return total / 2; }
+    /// An update reads four snapshots at once: one for the diffs, and one for each output.
+    uint64_t block_cache_of_update() const { return block_cache() / 4; }
+    /// For all of a job's readers together. Most of what they hold is in the cache as well.
+    uint64_t held_by_readers() const { return total / 16; }
 
     // Applying diffs, and sending what they changed.
-
     uint64_t diffs_read_ahead() const { return total / 8; }
     uint64_t versions_per_transaction() const { return total / 8192; }
+    uint64_t unwritten_changes() const { return total / 16; }
     uint64_t objects_per_span() const { return total / 2048; }
 
     // Limits on one piece of input, which cannot be split. Past them it is refused.

@@ -35,10 +35,9 @@ File OutputFile::open_target(Existing existing) {
     if (descriptor < 0) {
         fail("cannot create {}: {}", m_path.string(), system_reason());
     }
-    if (std::filesystem::exists(status)) {
-        std::filesystem::permissions(m_draft, status.permissions(), ignored);
-    }
-    return {descriptor, m_path};
+    File draft(descriptor, m_path);
+    draft.take_access_from(m_path);
+    return draft;
 }
 
 void OutputFile::commit() {

@@ -60,30 +60,4 @@ void Spool::read(const std::function<void(std::string_view)>& visit) const {
     }
 }
 
-void* ScratchArena::allocate(size_t size) {
-    constexpr size_t chunk_size = size_t{16} << 20U;
-    size = (size + 7) / 8 * 8;
-    if (size > m_free.size()) {
-        const size_t length = (size / chunk_size + 1) * chunk_size;
-        void* start = MAP_FAILED;
-        if (length <= m_heap_left) {
-            m_heap_left -= length;
-            start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        } else {
-            const File& file = m_file ? *m_file : m_file.emplace(File::temporary());
-            // Space is claimed first, as a full disk under a mapping would end the process.
-            if (const auto end = static_cast<off_t>(file.size());
-                (errno = posix_fallocate(file.descriptor(), end, static_cast<off_t>(length))) == 0) {
-                start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), end);
-            }
-        }
-        if (start == MAP_FAILED) {
-            fail("cannot get temporary space: {}; TMPDIR names the folder for it", system_reason());
-        }
-        m_chunks.emplace_back(start, [length](void* address) { munmap(address, length); });
-        m_free = {static_cast<char*>(start), length};
-    }
-    return std::exchange(m_free, m_free.subspan(size)).data();
-}
-
 } // namespace osmdex

@@ -73,24 +73,4 @@ private:
     std::vector<size_t> m_sizes;
 };
 
-/// Memory that stays in place. Past a quota of heap it is a temporary file, which the page cache may evict.
-class ScratchArena {
-public:
-    explicit ScratchArena(uint64_t heap_quota) : m_heap_left(heap_quota) {}
-
-    template <typename Value>
-    std::span<const Value> copy(const std::vector<Value>& values) {
-        auto* target = static_cast<Value*>(allocate(values.size() * sizeof(Value)));
-        return {target, std::uninitialized_copy(values.begin(), values.end(), target)};
-    }
-
-private:
-    void* allocate(size_t size);
-
-    uint64_t m_heap_left;
-    std::optional<File> m_file;
-    std::vector<std::shared_ptr<void>> m_chunks;
-    std::span<char> m_free;
-};
-
 } // namespace osmdex

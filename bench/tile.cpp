@@ -1,16 +1,28 @@
-// Writes copies of a sorted OSM file as one, each with its own ids and its own place.
+// Writes copies of a sorted OSM file as one, each moved to the east of the last. The copies take turns for runs of ids:
+// short runs are like the planet, where mappers all over the world draw ids from one counter. Of a change file, it
+// writes only the changes to the first copy.
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <osmium/io/pbf_input.hpp>
 #include <osmium/io/pbf_output.hpp>
-
-#include <algorithm>
+#include <osmium/io/xml_input.hpp>
+#include <osmium/io/xml_output.hpp>
 #include <vector>
 
 namespace {
 
-/// Real ids are below this, so copies do not overlap and the file stays sorted.
-constexpr osmium::object_id_type id_step = osmium::object_id_type{1} << 34;
+struct Tiling {
+    int copies = 1;
+    osmium::object_id_type run = 1;
+
+    osmium::object_id_type new_id(osmium::object_id_type id, int copy) const {
+        if (id < 0) {
+            throw std::runtime_error(fmt::format("the id {} is negative", id));
+        }
+        return (id / run * copies + copy) * run + id % run;
+    }
+};
 
 osmium::Location shifted(osmium::Location place, int copy) {
     constexpr int64_t half_turn = 1'800'000'000;
@@ -19,50 +31,44 @@ osmium::Location shifted(osmium::Location place, int copy) {
     return place.valid() && copy > 0 ? osmium::Location(x, int64_t{place.y()}) : place;
 }
 
-void shift(osmium::OSMObject& object, int copy) {
-    const osmium::object_id_type offset = copy * id_step;
-    if (object.id() < 0 || object.id() >= id_step) {
-        throw std::runtime_error(fmt::format("the id {} is not from 0 to 2^34", object.id()));
-    }
-    object.set_id(object.id() + offset);
+void shift(osmium::OSMObject& object, const Tiling& tiling, int copy) {
+    object.set_id(tiling.new_id(object.id(), copy));
     if (object.type() == osmium::item_type::node) {
         auto& node = static_cast<osmium::Node&>(object);
         node.set_location(shifted(node.location(), copy));
     } else if (object.type() == osmium::item_type::way) {
         for (osmium::NodeRef& node : static_cast<osmium::Way&>(object).nodes()) {
-            node.set_ref(node.ref() + offset);
+            node.set_ref(tiling.new_id(node.ref(), copy));
         }
     } else {
         for (osmium::RelationMember& member : static_cast<osmium::Relation&>(object).members()) {
-            member.set_ref(member.ref() + offset);
+            member.set_ref(tiling.new_id(member.ref(), copy));
         }
     }
 }
 
-void tile(const std::string& input, int copies, const std::string& output) {
+void tile(const std::string& input, const Tiling& tiling, const std::string& output) {
     const osmium::io::Header header = osmium::io::Reader(input, osmium::osm_entity_bits::nothing).header();
+    const bool is_change = osmium::io::File(input).is_true("xml_change_format");
     osmium::io::Header written;
     written.set_has_multiple_object_versions(header.has_multiple_object_versions());
     // The least compression that still makes a usual file, as writing would otherwise take most of a benchmark's time.
-    osmium::io::Writer writer(osmium::io::File(output, "pbf,pbf_compression_level=1"), written,
+    osmium::io::Writer writer(osmium::io::File(output, is_change ? "osc" : "pbf,pbf_compression_level=1"), written,
                               osmium::io::overwrite::allow);
-    for (const auto type :
-         {osmium::osm_entity_bits::node, osmium::osm_entity_bits::way, osmium::osm_entity_bits::relation}) {
-        std::vector<osmium::memory::Buffer> buffers;
-        osmium::io::Reader reader(input, type);
-        while (buffers.emplace_back(reader.read())) {
-        }
-        buffers.pop_back();
-        for (int copy = 0; copy < copies; ++copy) {
-            for (const osmium::memory::Buffer& original : buffers) {
-                osmium::memory::Buffer buffer(original.committed() + 64);
-                buffer.add_buffer(original);
-                buffer.commit();
-                for (osmium::OSMObject& object : buffer.select<osmium::OSMObject>()) {
-                    shift(object, copy);
-                }
-                writer(std::move(buffer));
-            }
+    const osmium::memory::Buffer original = osmium::io::read_file(input);
+    osmium::memory::Buffer scratch(1024, osmium::memory::Buffer::auto_grow::yes);
+    const auto objects = original.select<osmium::OSMObject>();
+    for (auto first = objects.begin(), end = first; first != objects.end(); first = end) {
+        end = std::find_if(first, objects.end(), [&](const osmium::OSMObject& object) {
+            return object.type() != first->type() || object.id() / tiling.run != first->id() / tiling.run;
+        });
+        for (int copy = 0; copy < (is_change ? 1 : tiling.copies); ++copy) {
+            std::for_each(first, end, [&](const osmium::OSMObject& object) {
+                scratch.clear();
+                osmium::OSMObject& moved = scratch.add_item(object);
+                shift(moved, tiling, copy);
+                writer(moved);
+            });
         }
     }
     writer.close();
@@ -71,12 +77,12 @@ void tile(const std::string& input, int copies, const std::string& output) {
 } // namespace
 
 int main(int argc, char** argv) {
-    if (argc != 4) {
-        fmt::print(stderr, "usage: osmdex_tile INPUT.pbf COPIES OUTPUT.pbf\n");
+    if (argc != 5) {
+        fmt::print(stderr, "usage: osmdex_tile INPUT COPIES IDS_IN_A_RUN OUTPUT\n");
         return 2;
     }
     try {
-        tile(argv[1], std::stoi(argv[2]), argv[3]);
+        tile(argv[1], {std::stoi(argv[2]), std::stoll(argv[3])}, argv[4]);
         return 0;
     } catch (const std::exception& error) {
         fmt::print(stderr, "osmdex_tile: {}\n", error.what());

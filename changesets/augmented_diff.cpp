@@ -9,23 +9,23 @@ Degrees padded(int32_t coordinate) {
     return {coordinate, Degrees::Decimals::seven};
 }
 
-void write_xml_place(Location place, Text& out) {
-    if (place.known()) {
-        write_place(R"( lat=")", R"(" lon=")", "\"", place, out);
+void write_xml_location(Location location, Text& out) {
+    if (location.known()) {
+        write_location(R"( lat=")", R"(" lon=")", "\"", location, out);
     }
 }
 
 void write_xml_nodes(Points points, std::span<const Id> refs, Text& out) {
     for (size_t i = 0, count = is_drawable(points) ? points.size() : 0; i < count; ++i) {
         if (refs.empty() && points[i].known()) {
-            write_place(R"(<nd lat=")", R"(" lon=")", "\"/>\n", points[i], out);
+            write_location(R"(<nd lat=")", R"(" lon=")", "\"/>\n", points[i], out);
             continue;
         }
         out << "<nd";
         if (!refs.empty()) {
             out << R"( ref=")" << refs[i] << '"';
         }
-        write_xml_place(points[i], out);
+        write_xml_location(points[i], out);
         out << "/>\n";
     }
 }
@@ -49,7 +49,7 @@ void write_xml_members(const Side& side, MemberWriter& members, Text& out) {
         out << R"(<member type=")" << name_of(member.type) << R"(" ref=")" << member.id << R"(" role=")"
             << Escaped{member.role} << '"';
         if (member.type == Type::node) {
-            write_xml_place(side.member_points(i)[0], out);
+            write_xml_location(side.member_points(i)[0], out);
         }
         if (is_drawable(side.member_points(i))) {
             write_xml_nodes(side.member_points(i), {}, out << ">\n");
@@ -64,7 +64,7 @@ void write_xml_side(const Side& side, bool indirect, MemberWriter& members, Text
     const Object& object = *side.object;
     out << '<' << name_of(object.type) << R"( id=")" << object.id << '"';
     if (object.type == Type::node && object.visible()) {
-        write_xml_place(object.location, out);
+        write_xml_location(object.location, out);
     }
     for_each_attribute(object, [&](std::string_view name, std::string_view value) {
         out << ' ' << name << "=\"" << Escaped{value} << '"';

@@ -51,7 +51,7 @@ const Object* real_version_before(const Object* version, Versions versions) {
     return nullptr;
 }
 
-Location place_of(const Object* node) {
+Location location_of(const Object* node) {
     return exists(node) ? node->location : Location{};
 }
 
@@ -63,10 +63,7 @@ bool alters_shape(const Object* before, const Object* after) {
 
 class ChangesetBuilder {
 public:
-    ChangesetBuilder(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id)
-        : m_snapshot(snapshot), m_finder(finder) {
-        m_result.id = id;
-    }
+    ChangesetBuilder(StoreReader& reader, uint32_t id) : m_reader(reader) { m_result.id = id; }
 
     Changeset edits() {
         find_edits();
@@ -77,7 +74,7 @@ public:
         find_edits();
         std::vector<ObjectId> indirect;
         for (const Type type : {Type::way, Type::relation}) {
-            std::vector<ObjectId> parents = find_parents(m_snapshot, m_reshaped, type);
+            std::vector<ObjectId> parents = m_reader.parents(m_reshaped, type);
             std::ranges::copy_if(m_edited, std::back_inserter(parents),
                                  [&](ObjectId object) { return object.type == type; });
             sort_unique(parents);
@@ -94,11 +91,11 @@ public:
 
 private:
     void find_edits() {
-        const ChangesetObjects found = find_changeset(m_snapshot, m_result.id);
+        const ChangesetObjects found = m_reader.changeset(m_result.id);
         m_result.reaches_outside = found.reaches_outside;
-        m_result.first_commit = m_snapshot.state().commit;
+        m_result.first_commit = m_reader.state().commit;
         for (const ObjectId object : found.candidates) {
-            const Versions versions = m_finder.versions(object);
+            const Versions versions = m_reader.versions(object);
             Edit edit;
             for (const Object& version : versions) {
                 if (version.changeset != m_result.id) {
@@ -125,7 +122,7 @@ private:
         }
         m_result.last_edit_time = std::max<Time>(m_result.last_edit_time, version.time);
         m_result.first_commit = std::min(m_result.first_commit, version.commit);
-        const Time covered_from = m_snapshot.state().covered_from;
+        const Time covered_from = m_reader.state().covered_from;
         m_result.lacks_data |= covered_from > 0 && version.time < covered_from + (version.commit == 0 ? 1 : 0);
     }
 
@@ -155,7 +152,7 @@ private:
 
     /// Gives the parent the touches that fell on an object while it was its member. Returns whether any reshapes it.
     bool inherit_touches(ObjectId parent) {
-        const Versions versions = m_finder.versions(parent);
+        const Versions versions = m_reader.versions(parent);
         const Object* first = seen_at(versions, m_result.first_edit->time);
         const Object* last = seen_at(versions, m_result.last_edit_time);
         std::vector<Touch> inherited;
@@ -193,7 +190,7 @@ private:
             // If it did not exist on one side, another changeset came in between; the other side is all there is.
             return {exists(edit->before) ? edit->before : edit->last, exists(edit->last) ? edit->last : edit->before};
         }
-        const Versions versions = m_finder.versions(member);
+        const Versions versions = m_reader.versions(member);
         const Object* version = seen_at(versions, moment);
         if (version == nullptr && !versions.empty() && versions[0].time == moment) {
             version = versions.data(); // a higher changeset made it in that second, and must have come first after all
@@ -212,8 +209,8 @@ private:
             line.after.resize(way.nodes.size());
             for (size_t i = 0; i < way.nodes.size(); ++i) {
                 const auto node = member_versions({Type::node, way.nodes[i]}, moment);
-                line.before[i] = place_of(node.before);
-                line.after[i] = place_of(node.after);
+                line.before[i] = location_of(node.before);
+                line.after[i] = location_of(node.after);
             }
         }
         return line;
@@ -230,13 +227,13 @@ private:
             }
         }
         for (const Member& member : object.members) {
-            const bool is_placed = member.type == Type::node || (member.type == Type::way && with_ways);
+            const bool has_locations = member.type == Type::node || (member.type == Type::way && with_ways);
             const auto versions =
-                is_placed ? member_versions({member.type, member.id}, moment) : Sides<const Object*>{};
+                has_locations ? member_versions({member.type, member.id}, moment) : Sides<const Object*>{};
             for (const When when : wanted) {
                 Side& side = sides[when];
                 if (member.type == Type::node) {
-                    side.points.push_back(place_of(versions[when]));
+                    side.points.push_back(location_of(versions[when]));
                 } else if (exists(versions[when])) {
                     append(side.points, line_of(*versions[when], moment)[when]);
                 }
@@ -272,15 +269,14 @@ private:
 
     void add_reshaped(ObjectId object) {
         const Time moment = last_touch(object);
-        const Object& version = *seen_at(m_finder.versions(object), moment);
+        const Object& version = *seen_at(m_reader.versions(object), moment);
         auto sides = sides_of(version, moment, {When::before, When::after});
         if (version.visible() && sides.before.points != sides.after.points) {
             add({Action::modify, true, std::move(sides.before), std::move(sides.after)});
         }
     }
 
-    const Snapshot& m_snapshot;
-    ObjectFinder& m_finder;
+    StoreReader& m_reader;
     Changeset m_result;
     std::vector<ObjectId> m_edited;
     std::vector<ObjectId> m_reshaped;
@@ -291,13 +287,13 @@ private:
 
 } // namespace
 
-Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
-    const std::vector<ObjectId> candidates = find_changeset(snapshot, id).candidates;
-    if (candidates.empty() || !snapshot.state().has_pruned()) {
+Holding holding_of(StoreReader& reader, uint32_t id) {
+    const std::vector<ObjectId> candidates = reader.changeset(id).candidates;
+    if (candidates.empty() || !reader.state().has_pruned()) {
         return candidates.empty() ? Holding::nothing : Holding::edits;
     }
-    const Changeset left = find_changeset_edits(snapshot, finder, id);
-    const Time covered_from = snapshot.state().covered_from;
+    const Changeset left = find_changeset_edits(reader, id);
+    const Time covered_from = reader.state().covered_from;
     if (left.first_edit == nullptr || left.first_edit->time <= covered_from) {
         return Holding::pruned;
     }
@@ -305,7 +301,7 @@ Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) 
     // did at 11:00, and the coverage begins at 12:00. Its version is then gone, while its link to the node is still
     // there.
     const auto may_hide_an_edit = [&](ObjectId object) {
-        const Versions versions = finder.versions(object);
+        const Versions versions = reader.versions(object);
         return !versions.empty() && versions[0].version > 1 && versions[0].time <= covered_from &&
                versions[0].time > left.last_edit_time - longest_changeset &&
                std::ranges::count(versions, id, &Object::changeset) == 0;
@@ -313,12 +309,12 @@ Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) 
     return std::ranges::any_of(candidates, may_hide_an_edit) ? Holding::pruned : Holding::edits;
 }
 
-Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
-    return ChangesetBuilder(snapshot, finder, id).edits();
+Changeset find_changeset_edits(StoreReader& reader, uint32_t id) {
+    return ChangesetBuilder(reader, id).edits();
 }
 
-Changeset build_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id) {
-    return ChangesetBuilder(snapshot, finder, id).build();
+Changeset build_changeset(StoreReader& reader, uint32_t id) {
+    return ChangesetBuilder(reader, id).build();
 }
 
 } // namespace osmdex

@@ -2,8 +2,7 @@
 
 #include "base/time.hpp"
 #include "geometry/shape.hpp"
-#include "osm/object_cache.hpp"
-#include "store/store.hpp"
+#include "store/store_reader.hpp"
 
 namespace osmdex {
 
@@ -57,12 +56,12 @@ enum class Holding {
     edits,
 };
 
-Holding holding_of(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+Holding holding_of(StoreReader& reader, uint32_t id);
 
 /// Only counts and dates its edits, and leaves the elements out.
-Changeset find_changeset_edits(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+Changeset find_changeset_edits(StoreReader& reader, uint32_t id);
 
-/// The result points into what `finder` holds.
-Changeset build_changeset(const Snapshot& snapshot, ObjectFinder& finder, uint32_t id);
+/// The result points into what `reader` holds.
+Changeset build_changeset(StoreReader& reader, uint32_t id);
 
 } // namespace osmdex

@@ -70,6 +70,9 @@ private:
     std::map<uint32_t, uint32_t> write_files(const Snapshot& snapshot, std::span<const uint32_t> ids,
                                              const InfoById& infos) {
         struct Job {
+            explicit Job(const Snapshot& snapshot) : reader(snapshot) {}
+
+            StoreReader reader;
             uint32_t id = 0;
             uint32_t first_commit = 0;
             bool incomplete = false;
@@ -81,7 +84,7 @@ private:
         }
         const auto destination = m_bucket ? bucket_destination(*m_bucket, m_options.uploads, m_options.patience)
                                           : folder_destination(m_options.destination, m_options.durability);
-        ObjectCache cache(snapshot);
+
         size_t next = 0;
         const auto read = [&](Job& job) { return next < ids.size() && (job.id = ids[next++]) != 0; };
         const auto work = [&](Job& job) {
@@ -95,18 +98,20 @@ private:
                     destination->put({job.id, format, job.text.view(), report.knowledge});
                 }
             };
-            if (!Reporter::with_report(snapshot, cache, job.id, infos.contains(job.id) ? &infos.at(job.id) : nullptr,
-                                       put)) {
+            if (!Reporter::with_report(job.reader, job.id, infos.contains(job.id) ? &infos.at(job.id) : nullptr, put)) {
                 log::warning("the store no longer has changeset {}", std::exchange(job.id, 0));
             }
         };
-        run_pipeline<Job>(read, work, [&](const Job& job) {
-            if (job.id != 0) {
-                first_commits[job.id] = job.first_commit;
-                ++m_written;
-                m_incomplete += job.incomplete ? 1 : 0;
-            }
-        });
+        run_pipeline<Job>(
+            read, work,
+            [&](const Job& job) {
+                if (job.id != 0) {
+                    first_commits[job.id] = job.first_commit;
+                    ++m_written;
+                    m_incomplete += job.incomplete ? 1 : 0;
+                }
+            },
+            snapshot);
         m_left += destination->flush();
         return first_commits;
     }

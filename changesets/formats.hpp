@@ -31,11 +31,11 @@ inline bool is_drawable(Points line) {
 }
 
 /// Writes `before`, the latitude, `between`, the longitude and `after`. Most of a changeset's bytes come from here.
-[[gnu::always_inline]] inline void write_place(std::string_view before, std::string_view between,
-                                               std::string_view after, Location place, Text& out) {
+[[gnu::always_inline]] inline void write_location(std::string_view before, std::string_view between,
+                                                  std::string_view after, Location location, Text& out) {
     char* end = out.extend(before.size() + between.size() + after.size() + 2 * Degrees::longest);
-    end = write_degrees(std::copy(before.begin(), before.end(), end), {place.y, Degrees::Decimals::seven});
-    end = write_degrees(std::copy(between.begin(), between.end(), end), {place.x, Degrees::Decimals::seven});
+    end = write_degrees(std::copy(before.begin(), before.end(), end), {location.y, Degrees::Decimals::seven});
+    end = write_degrees(std::copy(between.begin(), between.end(), end), {location.x, Degrees::Decimals::seven});
     out.end_at(std::copy(after.begin(), after.end(), end));
 }
 

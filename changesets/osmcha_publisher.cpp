@@ -25,14 +25,14 @@ public:
         append(ids, revisited);
         sort_unique(ids);
         std::mutex mutex;
-        ObjectCache cache(snapshot);
+
         constexpr size_t most_connections = 4;
         WorkQueue posts(std::min(m_options.uploads, most_connections));
         for (const uint32_t id : ids) {
             posts.submit([&, id] {
                 // Built anew each time, since the server replaces the whole summary.
-                ObjectFinder finder(cache);
-                const Changeset changeset = build_changeset(snapshot, finder, id);
+                StoreReader reader(snapshot);
+                const Changeset changeset = build_changeset(reader, id);
                 const bool settled = changeset.first_edit == nullptr || post(id, tag_changes(changeset));
                 const std::scoped_lock lock(mutex);
                 waiting[id].first_commit = changeset.first_commit;

@@ -14,10 +14,11 @@ Reporter::Reporter(const PublishOptions& options) {
 
 InfoById Reporter::fetch(const Snapshot& snapshot, std::span<const uint32_t> ids, std::string& failure) {
     InfoById found;
-    ObjectCache cache(snapshot);
+
+    StoreReader reader(snapshot);
     const auto first_edit = [&](uint32_t id) {
-        ObjectFinder finder(cache);
-        const Changeset changeset = find_changeset_edits(snapshot, finder, id);
+        reader.trim();
+        const Changeset changeset = find_changeset_edits(reader, id);
         return changeset.first_edit != nullptr ? changeset.first_edit->time : snapshot.state().data_time;
     };
     failure.clear();
@@ -31,13 +32,13 @@ InfoById Reporter::fetch(const Snapshot& snapshot, std::span<const uint32_t> ids
     return found;
 }
 
-bool Reporter::with_report(const Snapshot& snapshot, ObjectCache& cache, uint32_t id, const ChangesetInfo* info,
+bool Reporter::with_report(StoreReader& reader, uint32_t id, const ChangesetInfo* info,
                            const std::function<void(const ChangesetReport&)>& use) {
-    ObjectFinder finder(cache);
-    const Changeset changeset = build_changeset(snapshot, finder, id);
+    reader.trim();
+    const Changeset changeset = build_changeset(reader, id);
     if (changeset.first_edit != nullptr) {
         const ChangesetInfo known = info != nullptr ? *info : ChangesetInfo::from_edits(changeset);
-        use({changeset, known, is_incomplete(changeset, known, snapshot.state().covered_from)});
+        use({changeset, known, is_incomplete(changeset, known, reader.state().covered_from)});
     }
     return changeset.first_edit != nullptr;
 }

@@ -18,6 +18,8 @@ struct PublishOptions {
     Duration timeout = std::chrono::minutes(2);
     Duration patience = std::chrono::seconds(15);
     Durability durability = Durability::synced;
+
+    bool has_target() const { return !destination.empty() || !osmcha_url.empty(); }
 };
 
 /// Takes changesets somewhere. Some must be taken there again later, and wait for that.
@@ -57,7 +59,7 @@ public:
     InfoById fetch(const Snapshot& snapshot, std::span<const uint32_t> ids, std::string& failure);
 
     /// Calls `use` with the report of a changeset, unless the store has no edit of it. `info` may be null.
-    static bool with_report(const Snapshot& snapshot, ObjectCache& cache, uint32_t id, const ChangesetInfo* info,
+    static bool with_report(StoreReader& reader, uint32_t id, const ChangesetInfo* info,
                             const std::function<void(const ChangesetReport&)>& use);
 
 private:

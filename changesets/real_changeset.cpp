@@ -5,8 +5,8 @@
 namespace osmdex {
 namespace {
 
-void write_json_place(Location place, Text& out) {
-    write_place(R"("lat":")", R"(","lon":")", "\"", place, out);
+void write_json_location(Location location, Text& out) {
+    write_location(R"("lat":")", R"(","lon":")", "\"", location, out);
 }
 
 /// A way's own nodes have `refs`; a member's have none.
@@ -14,7 +14,7 @@ void write_json_nodes(Points points, std::span<const Id> refs, Text& out) {
     out << R"(,"nodes":[)";
     for (size_t i = 0, count = is_drawable(points) ? points.size() : 0; i < count; ++i) {
         if (i > 0 && refs.empty() && points[i].known()) {
-            write_place(R"(,{"lat":")", R"(","lon":")", "\"}", points[i], out);
+            write_location(R"(,{"lat":")", R"(","lon":")", "\"}", points[i], out);
             continue;
         }
         out << (i == 0 ? "{" : ",{");
@@ -22,7 +22,7 @@ void write_json_nodes(Points points, std::span<const Id> refs, Text& out) {
             out << R"("ref":")" << refs[i] << (points[i].known() ? "\"," : "\"");
         }
         if (points[i].known()) {
-            write_json_place(points[i], out);
+            write_json_location(points[i], out);
         }
         out << '}';
     }
@@ -37,7 +37,7 @@ void write_json_members(const Side& side, MemberWriter& members, Text& out) {
         out << (i == 0 ? "" : ",") << R"({"type":")" << name_of(member.type) << R"(","ref":")" << member.id
             << R"(","role":)" << Quoted{member.role};
         if (member.type == Type::node && points[0].known()) {
-            write_json_place(points[0], out << ',');
+            write_json_location(points[0], out << ',');
         }
         write_json_nodes(points, {}, out);
         out << '}';
@@ -49,7 +49,7 @@ void write_json_side(const Element& element, const Side& side, MemberWriter& mem
     const Object& object = *side.object;
     out << R"({"id":")" << object.id << '"';
     if (object.type == Type::node && object.visible() && object.location.known()) {
-        write_json_place(object.location, out << ',');
+        write_json_location(object.location, out << ',');
     }
     for_each_attribute(
         object, [&](std::string_view name, std::string_view value) { out << ",\"" << name << "\":" << Quoted{value}; });

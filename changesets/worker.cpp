@@ -39,7 +39,7 @@ bool Worker::publish_next() {
             publisher.publish(snapshot, commit->changesets, {}, waiting);
         }
         // Only the worker whose turn it is removes any. It may have just done so, hence unchanged ones are written too.
-        const File turn = locked(store.folder().manifest());
+        const File turn = locked(store.folder().manifest_file());
         m_queue.write_waiting(publisher.name(), {}, waiting);
     }
     m_queue.finish(*sequence);
@@ -49,7 +49,7 @@ bool Worker::publish_next() {
 
 void Worker::revisit_waiting(Publisher& publisher, Revisit revisit) {
     const Store store(m_store, Access::read);
-    const File turn = locked(store.folder().manifest());
+    const File turn = locked(store.folder().manifest_file());
     const Waiting before = m_queue.read_waiting(publisher.name());
     if (const auto ids = ids_to_revisit(before, revisit); !ids.empty()) {
         Waiting waiting = before;

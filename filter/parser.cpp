@@ -3,9 +3,8 @@
 #include "base/strings.hpp"
 #include "filter/term.hpp"
 
-#include <re2/re2.h>
-
 #include <cmath>
+#include <re2/re2.h>
 
 namespace osmdex {
 namespace {
@@ -88,7 +87,11 @@ private:
     template <typename Attempt>
     bool tentatively(Attempt attempt) {
         const std::string_view start = m_rest;
-        return attempt() || (m_rest = start, false);
+        if (attempt()) {
+            return true;
+        }
+        m_rest = start;
+        return false;
     }
 
     Term group(bool needs_all) {

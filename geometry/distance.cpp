@@ -4,7 +4,6 @@
 
 #include <GeographicLib/Geocentric.hpp>
 #include <GeographicLib/Geodesic.hpp>
-
 #include <cmath>
 #include <numbers>
 
@@ -56,9 +55,9 @@ public:
 
 private:
     static std::array<double, 3> in_space(double lon, double lat) {
-        std::array<double, 3> place{};
-        GeographicLib::Geocentric::WGS84().Forward(lat, lon, 0, place[0], place[1], place[2]);
-        return place;
+        std::array<double, 3> position{};
+        GeographicLib::Geocentric::WGS84().Forward(lat, lon, 0, position[0], position[1], position[2]);
+        return position;
     }
 
     Location m_from;
@@ -70,10 +69,10 @@ bool polygon_holds(const Shape& shape, Location point) {
     if (std::ranges::none_of(shape.parts, &Part::is_ring) || !bounds(shape.points).contains(point)) {
         return false;
     }
-    const auto place = geos::own(GEOSGeom_createPointFromXY_r(geos::context(), point.x, point.y));
+    const auto position = geos::own(GEOSGeom_createPointFromXY_r(geos::context(), point.x, point.y));
     return std::ranges::any_of(geos::pieces_of(shape), [&](const geos::Geometry& piece) {
         const geos::Prepared prepared(GEOSPrepare_r(geos::context(), piece.get()));
-        return GEOSPreparedIntersects_r(geos::context(), prepared.get(), place.get()) == 1;
+        return GEOSPreparedIntersects_r(geos::context(), prepared.get(), position.get()) == 1;
     });
 }
 

@@ -1,7 +1,7 @@
 #include "geometry/geojson_reader.hpp"
 
 #include "base/error.hpp"
-#include "base/strings.hpp"
+#include "geometry/geojson_pieces.hpp"
 #include "geometry/geos.hpp"
 
 #include <cmath>
@@ -11,29 +11,20 @@ namespace {
 
 constexpr double half_turn = Location::max_x;
 
+struct JsonAccess {
+    static const Json& member(const Json& object, const char* name) { return object.at(name); }
+    static const Json& items(const Json& list) { return list; }
+    static std::string text(const Json& value) { return value; }
+    static bool is_null(const Json& value) { return value.is_null(); }
+};
+
 /// Reads positions into GEOS, moved east or west by a set distance. A Location could not hold those past 180 degrees.
 class PieceReader {
 public:
     explicit PieceReader(double shift) : m_shift(shift) {}
 
     void read(const Json& geojson) {
-        if (geojson.is_null()) {
-            return;
-        }
-        const std::string type = lower_case(geojson.at("type").get<std::string>());
-        if (type == "feature") {
-            read(geojson.at("geometry"));
-        } else if (type == "featurecollection" || type == "geometrycollection") {
-            for (const Json& member : geojson.at(type == "featurecollection" ? "features" : "geometries")) {
-                read(member);
-            }
-        } else if (type.starts_with("multi")) {
-            for (const Json& piece : geojson.at("coordinates")) {
-                read_piece(type.substr(5), piece);
-            }
-        } else {
-            read_piece(type, geojson.at("coordinates"));
-        }
+        for_each_piece<JsonAccess>(geojson, [&](Kind kind, const Json& coordinates) { read_piece(kind, coordinates); });
     }
 
     std::vector<geos::Geometry> pieces;
@@ -45,19 +36,16 @@ private:
     using Position = std::array<double, 2>;
     using Positions = std::vector<Position>;
 
-    void read_piece(std::string_view type, const Json& coordinates) {
+    void read_piece(Kind kind, const Json& coordinates) {
         if (coordinates.empty()) {
             return;
         }
-        if (type == "point" || type == "linestring") {
-            const Positions path = read_positions(type == "point" ? Json::array({coordinates}) : coordinates);
-            note_long_edge(path);
-            pieces.push_back(point_or_line(path));
-        } else if (type == "polygon") {
-            read_polygon(coordinates);
-        } else {
-            fail("\"{}\" is not a GeoJSON type", type);
+        if (kind == Kind::polygon) {
+            return read_polygon(coordinates);
         }
+        const Positions path = read_positions(kind == Kind::point ? Json::array({coordinates}) : coordinates);
+        note_long_edge(path);
+        pieces.push_back(point_or_line(path));
     }
 
     /// Without repeats.
@@ -175,21 +163,21 @@ std::vector<geos::Geometry> pieces_on_the_map(const Json& geojson, std::string& 
 
 } // namespace
 
-GeoJsonPlace read_geojson_place(const Json& geojson) {
-    Shape place;
-    place.kind = Kind::polygon;
+GeoJsonShape read_geojson_shape(const Json& geojson) {
+    Shape shape;
+    shape.kind = Kind::polygon;
     std::string doubt;
     try {
         const auto all = geos::collect(GEOS_GEOMETRYCOLLECTION, pieces_on_the_map(geojson, doubt));
-        geos::append(*geos::own(GEOSUnaryUnionPrec_r(geos::context(), all.get(), 1)), place);
+        geos::append(*geos::own(GEOSUnaryUnionPrec_r(geos::context(), all.get(), 1)), shape);
     } catch (const Json::exception& error) {
         const std::string_view reason = error.what();
         fail("not GeoJSON: {}", reason.substr(reason.find("] ") + 2));
     }
-    if (place.empty()) {
+    if (shape.empty()) {
         fail("it holds no geometry");
     }
-    return {place, doubt};
+    return {shape, doubt};
 }
 
 } // namespace osmdex

@@ -5,7 +5,7 @@
 
 namespace osmdex {
 
-struct GeoJsonPlace {
+struct GeoJsonShape {
     Shape shape;
     std::string doubt; ///< how the writer may have meant something else; empty if there is no sign of that
 };
@@ -15,6 +15,6 @@ struct GeoJsonPlace {
 /// as those of web maps do; what lies there is moved onto the map.
 ///
 /// Throws Error for what is not GeoJSON, and for a ring that looks as if it was meant to cross the antimeridian.
-GeoJsonPlace read_geojson_place(const Json& geojson);
+GeoJsonShape read_geojson_shape(const Json& geojson);
 
 } // namespace osmdex

@@ -29,9 +29,9 @@ public:
 
     double operator[](Quantity quantity) const;
 
-private:
     const Measures& measures() const { return m_measures ? *m_measures : m_measures.emplace(measure(*m_shape)); }
 
+private:
     const Shape* m_shape;
     mutable std::optional<Measures> m_measures;
 };

@@ -60,11 +60,11 @@ Region Region::from_box(std::string_view text) {
 
 Region Region::from_geojson(const Json& geojson, std::string_view source) {
     try {
-        GeoJsonPlace place = read_geojson_place(geojson);
-        if (!place.doubt.empty()) {
-            log::warning("{}: {}", source, place.doubt);
+        GeoJsonShape read = read_geojson_shape(geojson);
+        if (!read.doubt.empty()) {
+            log::warning("{}: {}", source, read.doubt);
         }
-        return Region(std::move(place.shape));
+        return Region(std::move(read.shape));
     } catch (const Error& error) {
         fail("{}: {}", source, error.what());
     }

@@ -4,6 +4,8 @@
 #include "input/sorted_input.hpp"
 #include "store/builder.hpp"
 
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
 namespace osmdex {
 namespace {
 
@@ -24,13 +26,15 @@ public:
     }
     std::string block_bytes(Type type, Id last) const override { return m_data.block_bytes(type, last); }
     uint64_t version_count(Type type) const override { return m_data.version_count(type); }
+    size_t blocks_per_job(Type type) const override { return m_data.blocks_per_job(type); }
 
 private:
     const Dataset& m_data;
     std::optional<std::vector<ObjectId>> m_objects; ///< nothing stands for all
 };
 
-/// What a store's spatial index has for the smallest area. For a wide one, the list would not fit in memory.
+/// The candidates that a store's spatial index has for the smallest of the scope's areas. Nothing if even that is so
+/// wide that the list might not fit in memory, or if there is no index.
 std::optional<std::vector<ObjectId>> entities_near(const Dataset& data, const Scope& scope) {
     double least = 25; // square degrees
     std::optional<std::vector<Box>> boxes;
@@ -53,6 +57,23 @@ uint32_t as_object_time(Time time) {
 
 } // namespace
 
+/// A shape is built when it is first asked for, on whichever thread that is, so each thread has a reader.
+struct LocalHistory::Readers : tbb::enumerable_thread_specific<std::optional<ObjectReader>> {};
+
+LocalHistory::LocalHistory(const Dataset& data, Coverage coverage, std::shared_ptr<const void> owner)
+    : m_owner(std::move(owner)), m_data(data), m_coverage(coverage), m_readers(std::make_unique<Readers>()) {}
+
+LocalHistory::~LocalHistory() = default;
+
+ObjectReader& LocalHistory::own_reader() const {
+    std::optional<ObjectReader>& reader = m_readers->local();
+    if (!reader) {
+        reader.emplace(m_data);
+    }
+    reader->trim();
+    return *reader;
+}
+
 /// Keeps what some timelines point to.
 struct LocalHistory::Batch {
     explicit Batch(const LocalHistory& source) : history(source.shared_from_this(), &source) {}
@@ -64,29 +85,16 @@ struct LocalHistory::Batch {
 class LocalHistory::Tracked : public Timeline {
 public:
     Tracked(std::shared_ptr<const Batch> batch, Versions all, uint32_t commit)
-        : ways(batch->history->m_cache), m_batch(std::move(batch)), m_commit(commit) {
+        : m_batch(std::move(batch)), m_commit(commit) {
         versions = all;
         known_from = m_batch->history->m_coverage.from;
     }
 
     Built build(const Step& step) const override {
-        // Nodes come from their tracks, which the steps were made from, and which are far smaller than their blocks.
-        struct TrackedMembers : MembersAt {
-            TrackedMembers(ObjectFinder& ways, const NodeTracks& all_tracks, Moment then)
-                : MembersAt(ways, then), tracks(all_tracks) {}
-
-            Location node(Id id) override {
-                const NodeVersion* version = version_at(tracks.find(id, moment().commit), moment());
-                return version != nullptr ? version->location : Location{};
-            }
-
-            const NodeTracks& tracks;
-        } members(ways, m_batch->history->m_nodes, {m_commit, step.time});
+        MembersAt members(m_batch->history->own_reader(), {m_commit, step.time});
         thread_local ShapeBuilder builder;
         return {builder.build(versions[step.version], members), std::nullopt};
     }
-
-    mutable ObjectFinder ways;
 
 private:
     std::shared_ptr<const Batch> m_batch;
@@ -95,7 +103,7 @@ private:
 
 void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) const {
     struct Job {
-        Job(const NodeTracks& nodes, Tracker::Bounds bounds) : tracker(nodes, bounds) {}
+        explicit Job(Tracker::Bounds bounds) : tracker(bounds) {}
 
         Tracker tracker;
         std::optional<Partition> partition;
@@ -118,7 +126,7 @@ void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) c
                 job.batch = std::make_shared<Batch>(*this);
             }
             auto timeline = std::make_shared<Tracked>(job.batch, job.batch->objects.keep(versions), UINT32_MAX);
-            job.tracker.track(*timeline, scope.filter, timeline->ways);
+            job.tracker.track(*timeline, scope.filter, own_reader());
             job.partition->add(std::move(timeline));
         });
     };
@@ -129,7 +137,7 @@ void LocalHistory::scan(const Scope& scope, const NewPartition& new_partition) c
     };
     for (const Type type : all_types) {
         if (scope.filter.allows(type)) {
-            osmdex::scan<Job>(data, type, work, finish, m_nodes, Tracker::Bounds{as_object_time(floor)});
+            osmdex::scan<Job>(data, type, work, finish, Tracker::Bounds{as_object_time(floor)});
         }
     }
 }
@@ -138,7 +146,7 @@ std::shared_ptr<const Timeline> LocalHistory::timeline_of(Versions versions, uin
     auto timeline =
         std::make_shared<Tracked>(std::make_shared<Batch>(*this), versions_up_to(versions, {commit}), commit);
     if (is_entity(timeline->versions)) {
-        Tracker(m_nodes, {as_object_time(m_coverage.from), commit, news}).track(*timeline, {}, timeline->ways);
+        Tracker({as_object_time(m_coverage.from), commit, news}).track(*timeline, {}, own_reader());
     }
     return timeline;
 }

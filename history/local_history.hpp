@@ -19,8 +19,8 @@ Coverage coverage_of(const StoreState& state);
 class LocalHistory : public History {
 public:
     /// `owner` keeps `data` alive, unless the caller does.
-    LocalHistory(const Dataset& data, Coverage coverage, std::shared_ptr<const void> owner = nullptr)
-        : m_owner(std::move(owner)), m_data(data), m_coverage(coverage), m_nodes(data), m_cache(data) {}
+    LocalHistory(const Dataset& data, Coverage coverage, std::shared_ptr<const void> owner = nullptr);
+    ~LocalHistory() override;
 
     Coverage coverage() const override { return m_coverage; }
     void scan(const Scope& scope, const NewPartition& new_partition) const override;
@@ -31,12 +31,15 @@ public:
 private:
     class Tracked;
     struct Batch;
+    struct Readers;
+
+    /// The calling thread's reader, which may have let go of what it gave before.
+    ObjectReader& own_reader() const;
 
     std::shared_ptr<const void> m_owner;
     const Dataset& m_data;
     Coverage m_coverage;
-    NodeTracks m_nodes;
-    mutable ObjectCache m_cache;
+    std::unique_ptr<Readers> m_readers;
 };
 
 } // namespace osmdex

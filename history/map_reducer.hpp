@@ -146,13 +146,13 @@ public:
     auto aggregate_by_geometry(const std::map<Name, Region>& zones) const {
         static_assert(!is_by_entity, "a list of items cannot be clipped");
         std::vector<Name> names;
-        std::vector<Zone> places;
+        std::vector<Zone> indexed_zones;
         for (const auto& [name, region] : zones) {
             names.push_back(name);
-            places.emplace_back(region);
+            indexed_zones.emplace_back(region);
         }
-        const auto index = std::make_shared<const ZoneIndex>(places);
-        return with([&](Scope& scope) { scope.reaches.push_back(reach_of(places)); })
+        const auto index = std::make_shared<const ZoneIndex>(indexed_zones);
+        return with([&](Scope& scope) { scope.reaches.push_back(reach_of(indexed_zones)); })
             .keyed(std::set(names.begin(), names.end()),
                    [names, index](const Chain& chain, const Root& root, const auto& emit) {
                        for (const size_t zone : index->near(root.reach())) {

@@ -7,7 +7,7 @@
 namespace osmdex {
 namespace {
 
-/// One to one, and 0 for 0.
+/// Mixes the bits. No two inputs give the same result, and 0 stays 0.
 uint64_t scramble(uint64_t bits) {
     bits = (bits ^ bits >> 32U) * 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 29U) * 0xbf58476d1ce4e5b9;
@@ -28,8 +28,8 @@ struct EdgeSums {
 
 } // namespace
 
-void Tracker::track(Timeline& timeline, const Filter& filter, ObjectFinder& ways) {
-    m_ways = &ways;
+void Tracker::track(Timeline& timeline, const Filter& filter, ObjectReader& reader) {
+    m_reader = &reader;
     m_box = {};
     follow(
         timeline.versions, [&](const Object& version) { return version.visible() && filter.may_match(version); },
@@ -44,7 +44,7 @@ void Tracker::track(Timeline& timeline, const Filter& filter, ObjectFinder& ways
     }
 }
 
-uint64_t Tracker::place(Location location) {
+uint64_t Tracker::visit(Location location) {
     if (!location.known()) {
         return 0;
     }
@@ -52,7 +52,7 @@ uint64_t Tracker::place(Location location) {
     return scramble(std::bit_cast<uint64_t>(location) ^ std::bit_cast<uint64_t>(Location{}));
 }
 
-void Tracker::note(uint32_t commit, uint32_t time) const {
+void Tracker::note_news(uint32_t commit, uint32_t time) const {
     if (News* news = m_bounds.news; news != nullptr && commit > news->after) {
         news->commits.insert(commit);
         news->earliest = std::min(news->earliest, time);
@@ -63,14 +63,14 @@ template <typename Matches>
 void Tracker::follow(Versions versions, Matches matches, std::vector<Step>& steps) {
     for (uint32_t i = 0; i < versions.size(); ++i) {
         const Object& version = versions[i];
-        note(version.commit, version.time);
+        note_news(version.commit, version.time);
         const Tenure tenure{std::max(version.time, m_bounds.floor),
                             i + 1 < versions.size() ? int64_t{versions[i + 1].time} : INT64_MAX};
         if (tenure.end <= tenure.start) {
             continue;
         }
         Step step{version.time, version.changeset, version.uid, i, matches(version)};
-        step.course = step.matches ? place(version.location) : 0;
+        step.course = step.matches ? visit(version.location) : 0;
         if (!step.matches || version.type == Type::node) {
             steps.push_back(step);
         } else if (version.type == Type::way) {
@@ -85,10 +85,10 @@ void Tracker::follow_way(const Object& way, Step step, Tenure tenure, std::vecto
     m_path.assign(way.nodes.size() + 2, 0);
     m_moves.clear();
     for (uint32_t position = 1; position <= way.nodes.size(); ++position) {
-        const auto track = m_nodes.find(way.nodes[position - 1], m_bounds.commit);
+        const auto track = track_of(way.nodes[position - 1]);
         const NodeVersion* current = nullptr;
         for (const NodeVersion& node : track) {
-            note(node.commit, node.time);
+            note_news(node.commit, node.time);
             if (node.time <= tenure.start) {
                 current = &node;
             } else if (node.time < tenure.end && (&node == &track.back() || (&node + 1)->time != node.time)) {
@@ -96,7 +96,7 @@ void Tracker::follow_way(const Object& way, Step step, Tenure tenure, std::vecto
             }
         }
         if (current != nullptr) {
-            m_path[position] = place(current->location);
+            m_path[position] = visit(current->location);
             step.time = std::max(step.time, current->time);
         }
     }
@@ -122,7 +122,7 @@ void Tracker::follow_way(const Object& way, Step step, Tenure tenure, std::vecto
             uint64_t* point = &m_path[move->position];
             sums.add(point[-1], *point, -1);
             sums.add(*point, point[1], -1);
-            *point = place(move->node->location);
+            *point = visit(move->node->location);
             sums.add(point[-1], *point, 1);
             sums.add(*point, point[1], 1);
         }
@@ -134,15 +134,15 @@ const std::vector<Step>& Tracker::steps_of(ObjectId member) {
     std::vector<Step>& steps = entry->second;
     if (is_new && member.type == Type::way) {
         follow(
-            versions_up_to(m_ways->versions(member), {m_bounds.commit}),
+            versions_up_to(m_reader->versions(member), {m_bounds.commit}),
             [](const Object& way) { return way.state != State::deleted; }, steps);
     } else if (is_new) {
-        for (const NodeVersion& node : m_nodes.find(member.id, m_bounds.commit)) {
-            note(node.commit, node.time);
+        for (const NodeVersion& node : track_of(member.id)) {
+            note_news(node.commit, node.time);
             if (!steps.empty() && steps.back().time == node.time) {
                 steps.pop_back();
             }
-            steps.push_back({node.time, node.changeset, node.uid, 0, true, place(node.location)});
+            steps.push_back({node.time, node.changeset, node.uid, 0, true, visit(node.location)});
         }
     }
     return steps;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "filter/filter.hpp"
-#include "history/node_tracks.hpp"
 #include "history/timeline.hpp"
-#include "osm/object_cache.hpp"
+#include "osm/object_reader.hpp"
 
 #include <set>
 #include <unordered_map>
@@ -26,10 +25,10 @@ public:
         News* news = nullptr;
     };
 
-    Tracker(const NodeTracks& nodes, Bounds bounds) : m_nodes(nodes), m_bounds(bounds) {}
+    explicit Tracker(Bounds bounds) : m_bounds(bounds) {}
 
     /// Fills in the steps and the box.
-    void track(Timeline& timeline, const Filter& filter, ObjectFinder& ways);
+    void track(Timeline& timeline, const Filter& filter, ObjectReader& reader);
 
 private:
     /// The time in which one version holds.
@@ -48,12 +47,14 @@ private:
     void follow_way(const Object& way, Step step, Tenure tenure, std::vector<Step>& steps);
     void follow_relation(const Object& relation, Step step, Tenure tenure, std::vector<Step>& steps);
     const std::vector<Step>& steps_of(ObjectId member);
-    uint64_t place(Location location);
-    void note(uint32_t commit, uint32_t time) const;
+    NodeTrack track_of(Id node) const { return versions_up_to(m_reader->track(node), {m_bounds.commit}); }
+    /// The hash of a location, which also becomes part of the box.
+    uint64_t visit(Location location);
+    /// Adds a version to the news, if it is one.
+    void note_news(uint32_t commit, uint32_t time) const;
 
-    const NodeTracks& m_nodes;
     Bounds m_bounds;
-    ObjectFinder* m_ways = nullptr;
+    ObjectReader* m_reader = nullptr;
     Box m_box;
     std::vector<uint64_t> m_path;
     std::vector<Move> m_moves;

@@ -60,16 +60,16 @@ ZoneIndex::~ZoneIndex() = default;
 std::vector<size_t> ZoneIndex::near(const Box& box) const {
     struct Found {
         const Zone* first;
-        std::vector<size_t> places;
+        std::vector<size_t> positions;
     } found{m_zones.data(), {}};
     const auto add = [](void* zone, void* target) {
         auto& list = *static_cast<Found*>(target);
-        list.places.push_back(static_cast<const Zone*>(zone) - list.first);
+        list.positions.push_back(static_cast<const Zone*>(zone) - list.first);
     };
     GEOSSTRtree_query_r(geos::context(), m_tree->boxes.get(), geos::line(std::array{box.min, box.max}).get(), add,
                         &found);
-    std::ranges::sort(found.places);
-    return std::move(found.places);
+    std::ranges::sort(found.positions);
+    return std::move(found.positions);
 }
 
 } // namespace osmdex

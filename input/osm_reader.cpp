@@ -75,12 +75,12 @@ void check_limits(const Object& object) {
     }
 }
 
-void imply_node(Id id, Location place, ObjectBuffer& target) {
-    if (place.known()) {
+void imply_node(Id id, Location location, ObjectBuffer& target) {
+    if (location.known()) {
         Object& node = target.objects.emplace_back();
         node.id = id;
         node.state = State::implied;
-        node.location = place;
+        node.location = location;
         check_limits(node);
     }
 }

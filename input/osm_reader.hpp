@@ -33,7 +33,7 @@ inline constexpr size_t source_bytes = size_t{64} << 20U; ///< the XML or OPL th
 void check_limits(const Object& object);
 
 /// Adds a node that is known only from the place that its way gives, if it gives one.
-void imply_node(Id id, Location place, ObjectBuffer& target);
+void imply_node(Id id, Location location, ObjectBuffer& target);
 
 /// Reads one OSM file, in the order of the file. Errors do not name it; callers add that with `naming_file`.
 class OsmReader {

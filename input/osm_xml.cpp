@@ -12,9 +12,9 @@ namespace osmdex {
 namespace {
 
 /// Overpass gives a member's points without node ids. Each place gets one, far below any real id.
-Id id_of_place(Location place) {
+Id id_of_location(Location point) {
     constexpr int64_t rows = int64_t{2} * Location::max_y + 1;
-    return place.known() ? lowest_id + 2 + (int64_t{place.x} + Location::max_x) * rows + place.y + Location::max_y
+    return point.known() ? lowest_id + 2 + (int64_t{point.x} + Location::max_x) * rows + point.y + Location::max_y
                          : lowest_id + 1;
 }
 
@@ -158,11 +158,11 @@ private:
     }
 
     Id node_reference(Attributes attributes) {
-        const Location place = attributes[0] != nullptr && attributes[2] != nullptr ? location(attributes) : Location{};
+        const Location point = attributes[0] != nullptr && attributes[2] != nullptr ? location(attributes) : Location{};
         const std::string_view ref = attribute(attributes, "ref");
-        const Id id = ref.empty() ? id_of_place(place) : number<Id>("ref", ref);
-        if (place.known()) {
-            imply(Type::node, id).location = place;
+        const Id id = ref.empty() ? id_of_location(point) : number<Id>("ref", ref);
+        if (point.known()) {
+            imply(Type::node, id).location = point;
             parsed.add(m_implied);
         }
         return id;
@@ -183,9 +183,9 @@ private:
             return {};
         }
         try {
-            osmium::Location place;
-            place.set_lon(lon.data()).set_lat(lat.data()); // Expat ends its strings with a zero
-            return place.valid() ? Location{place.x(), place.y()} : Location{};
+            osmium::Location point;
+            point.set_lon(lon.data()).set_lat(lat.data()); // Expat ends its strings with a zero
+            return point.valid() ? Location{point.x(), point.y()} : Location{};
         } catch (const osmium::invalid_location&) {
             bad_value("position", fmt::format("{} {}", lon, lat));
         }

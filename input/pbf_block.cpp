@@ -194,8 +194,8 @@ private:
             node.uid = std::max(static_cast<int32_t>(sum_of(uids)), 0);
             node.user = users.empty() ? "" : string(users.next_sum());
             node.state = visibles.empty() || visibles.next() != 0 ? State::visible : State::deleted;
-            const Location place = location(lons.next_sum(), lats.next_sum());
-            node.location = node.visible() ? place : Location{};
+            const Location point = location(lons.next_sum(), lats.next_sum());
+            node.location = node.visible() ? point : Location{};
             m_tags.clear();
             for (uint64_t key = 0; m_tags.size() <= object_limits::tags && !tags.empty() && (key = tags.next()) != 0;) {
                 m_tags.push_back({string(key), string(tags.next())});

@@ -1,28 +1,53 @@
 #pragma once
 
-#include "geometry/shape.hpp"
-#include "mapping/tag_fields.hpp"
-#include "osm/properties.hpp"
+#include "filter/filter.hpp"
+#include "geometry/quantities.hpp"
+#include "geometry/shape_builder.hpp"
 
 namespace osmdex {
 
-/// Writes the JSON documents that docs/documents.md describes. Each thread uses its own.
-class DocumentWriter {
-public:
-    /// `fields` must outlive the writer.
-    DocumentWriter(const TagFields& fields, Metadata metadata) : m_fields(&fields), m_metadata(metadata) {}
+/// Rises whenever documents gain a field, or one changes its meaning. Each index records the version that it was made
+/// with, and keeps it through updates, so a query can tell which fields all its documents have.
+inline constexpr int documents_version = 1;
 
-    void write(const Object& object, const Shape& shape, Text& out);
+/// All that is known of one object, before it is encoded for an index or a file.
+struct Document {
+    const Object& object;
+    /// The shape as it was built. The centroid and the measures are always of this one.
+    Measured built;
+    /// What to give as the geometry in its place, if anything.
+    const Shape* substitute = nullptr;
 
-private:
-    void write_tags(std::span<const Tag> tags, Text& out);
-
-    const TagFields* m_fields;
-    Metadata m_metadata;
-    std::vector<Tag> m_without_field;
+    const Shape& geometry() const { return substitute != nullptr ? *substitute : built.shape(); }
 };
 
-/// The document with its polygons turned into their outlines; nothing if it has none.
-std::optional<std::string> as_outline(std::string_view document);
+/// Which objects get a document.
+struct Selection {
+    bool skip_untagged = false;
+    Filter filter = {};
+
+    /// False if the object is left out whatever its shape.
+    bool admits(const Object& object) const {
+        return object.visible() && !(skip_untagged && object.tags.empty()) && filter.decide(object) != false;
+    }
+};
+
+/// Makes objects into documents. Each thread uses its own, and a document holds until that one's next.
+class DocumentBuilder {
+public:
+    /// `selection` must outlive the builder.
+    explicit DocumentBuilder(const Selection& selection) : m_selection(&selection) {}
+
+    /// Nothing if the selection leaves the object out.
+    std::optional<Document> build(const Object& object, Members& members);
+
+    /// Puts the outlines of the document's polygons in their place. Returns false if it has none.
+    bool reduce_to_outline(Document& document);
+
+private:
+    const Selection* m_selection;
+    ShapeBuilder m_shapes;
+    Shape m_outline;
+};
 
 } // namespace osmdex

@@ -17,10 +17,9 @@ DocumentOptions DocumentChoices::over(DocumentOptions defaults) const {
     return defaults;
 }
 
-Features::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata) {
-    return [index, writer = DocumentWriter(fields, metadata)](const Object& object, const Shape& shape,
-                                                              Text& out) mutable {
-        writer.write(object, shape, out << BulkAction<Id>{object.id, index});
+AllDocuments::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata) {
+    return [index, writer = DocumentWriter(fields, metadata)](const Document& document, Text& out) mutable {
+        writer.write(document, out << BulkAction<Id>{document.object.id, index});
         out << '\n';
     };
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mapping/document.hpp"
-#include "mapping/features.hpp"
+#include "mapping/all_documents.hpp"
+#include "mapping/document_writer.hpp"
 #include "mapping/index_mapping.hpp"
 
 namespace osmdex {
@@ -26,7 +26,7 @@ struct DocumentChoices {
     DocumentOptions over(DocumentOptions defaults) const;
 };
 
-/// Writes each feature as a bulk action, which names `index` unless that is empty. `fields` must outlive it.
-Features::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata);
+/// Writes each document as a bulk action, which names `index` unless that is empty. `fields` must outlive it.
+AllDocuments::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata);
 
 } // namespace osmdex

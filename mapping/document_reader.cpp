@@ -1,10 +1,18 @@
 #include "mapping/document_reader.hpp"
 
 #include "base/time.hpp"
+#include "geometry/geojson_pieces.hpp"
 #include "mapping/tag_fields.hpp"
 
 namespace osmdex {
 namespace {
+
+struct ViewAccess {
+    static const JsonView& member(const JsonView& object, const char* name) { return object[name]; }
+    static auto items(const JsonView& list) { return list.GetArray(); }
+    static std::string_view text(const JsonView& value) { return text_of(value); }
+    static bool is_null(const JsonView& value) { return value.IsNull(); }
+};
 
 Location read_position(const JsonView& position) {
     return Location::from_degrees(position[0].GetDouble(), position[1].GetDouble());
@@ -66,7 +74,7 @@ Feature& DocumentReader::read(ObjectId id, const JsonView& document) {
                           id.type == Type::node ? Kind::point : (area > 0 ? Kind::polygon : Kind::line)));
     shape.issue = read_name(document, "shapeIssue", all_issues, Issue::none);
     if (const JsonView* geometry = member_of(document, "shape")) {
-        read_geometry(*geometry);
+        for_each_piece<ViewAccess>(*geometry, [&](Kind kind, const JsonView& piece) { read_piece(kind, piece); });
     }
     if (area > 0 && std::ranges::none_of(shape.parts, &Part::is_ring)) {
         restore_rings(shape);
@@ -105,28 +113,11 @@ void DocumentReader::read_tags(const JsonView& document) {
     m_feature.object.tags = m_tags;
 }
 
-void DocumentReader::read_geometry(const JsonView& geometry) {
-    const std::string_view type = text_of(geometry["type"]);
-    if (type == "geometrycollection") {
-        for (const JsonView& piece : geometry["geometries"].GetArray()) {
-            read_piece(text_of(piece["type"]), piece["coordinates"]);
-        }
-    } else if (type.starts_with("multi")) {
-        for (const JsonView& piece : geometry["coordinates"].GetArray()) {
-            read_piece(type.substr(5), piece);
-        }
-    } else {
-        read_piece(type, geometry["coordinates"]);
-    }
-}
-
-void DocumentReader::read_piece(std::string_view type, const JsonView& coordinates) {
-    if (type == "point") {
+void DocumentReader::read_piece(Kind kind, const JsonView& coordinates) {
+    if (kind == Kind::point) {
         m_feature.shape.add(Part::point, std::array{read_position(coordinates)});
-    } else if (type == "linestring") {
+    } else if (kind == Kind::line) {
         read_path(Part::line, coordinates);
-    } else if (type == "multilinestring") { // in a collection, the outline of a polygon with holes
-        std::for_each(coordinates.Begin(), coordinates.End(), [&](const auto& line) { read_path(Part::line, line); });
     } else {
         for (const JsonView& ring : coordinates.GetArray()) {
             read_path(&ring == coordinates.Begin() ? Part::shell : Part::hole, ring);

@@ -31,8 +31,8 @@ public:
 
 private:
     void read_tags(const JsonView& document);
-    void read_geometry(const JsonView& geometry);
-    void read_piece(std::string_view type, const JsonView& coordinates);
+
+    void read_piece(Kind kind, const JsonView& coordinates);
     void read_path(Part::Role role, const JsonView& positions);
 
     Feature m_feature;

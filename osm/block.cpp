@@ -6,10 +6,6 @@
 namespace osmdex {
 namespace {
 
-// A look-up decodes a whole block, and an edit encodes it again; larger ones compress better.
-constexpr size_t block_bytes = 8192;
-constexpr size_t block_versions = 1024;
-
 /// Which fields follow. One that does not is empty or, for the first four, as in the version before.
 enum Fields : unsigned {
     has_version = 1U << 0U,
@@ -167,16 +163,6 @@ public:
         }
     }
 
-    // Each row is a difference from the one before, so those before the object are read too, and dropped.
-    void read_only(Id id) {
-        for (bool is_past = false; !is_past && !m_in.at_end(); is_past = m_previous.object.id > id) {
-            read_object();
-            if (m_previous.object.id != id) {
-                m_buffer.objects.pop_back();
-            }
-        }
-    }
-
 private:
     void read_object() {
         Object& previous = m_previous.object;
@@ -260,7 +246,7 @@ private:
 
 } // namespace
 
-std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remainder) {
+std::vector<Block> encode_blocks(std::span<const Object> sorted, BlockSize size, Remainder remainder) {
     std::vector<Block> blocks;
     BlockEncoder encoder;
     size_t first = 0;
@@ -270,7 +256,7 @@ std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remai
         const size_t count = i + 1 - first;
         const bool type_ends = i + 1 == sorted.size() || sorted[i + 1].type != object.type;
         const bool few_left = remainder == Remainder::join && sorted.size() - i < count / 2;
-        const bool full = (encoder.size() >= block_bytes || count >= block_versions) && !few_left;
+        const bool full = (encoder.size() >= size.bytes || count >= size.versions) && !few_left;
         if (type_ends || (full && sorted[i + 1].id != object.id)) {
             blocks.push_back(
                 {object.type, sorted[first].id, object.id, static_cast<uint32_t>(count), encoder.finish()});
@@ -282,10 +268,6 @@ std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remai
 
 void decode_block(Type type, std::string_view bytes, ObjectBuffer& buffer) {
     BlockDecoder(type, bytes, buffer).read_all();
-}
-
-void decode_object(ObjectId object, std::string_view bytes, ObjectBuffer& buffer) {
-    BlockDecoder(object.type, bytes, buffer).read_only(object.id);
 }
 
 } // namespace osmdex

@@ -22,13 +22,17 @@ enum class Remainder {
     join, ///< for a block that was edited, which would otherwise shed a crumb each time that it grows
 };
 
-/// Packs objects, sorted by type and id, into blocks of a few kilobytes. Throws on text that is not UTF-8.
-std::vector<Block> encode_blocks(std::span<const Object> sorted, Remainder remainder = Remainder::apart);
+/// A block ends after the object with which it reaches either of these.
+struct BlockSize {
+    size_t bytes = 8192;
+    size_t versions = 1024;
+};
+
+/// Packs objects, sorted by type and id, into blocks. Throws on text that is not UTF-8.
+std::vector<Block> encode_blocks(std::span<const Object> sorted, BlockSize size = {},
+                                 Remainder remainder = Remainder::apart);
 
 /// Appends a block's objects to `buffer`. Throws on damaged bytes.
 void decode_block(Type type, std::string_view bytes, ObjectBuffer& buffer);
-
-/// Appends only one object's versions, if the block has it. That takes no room for the others, and stops at the next.
-void decode_object(ObjectId object, std::string_view bytes, ObjectBuffer& buffer);
 
 } // namespace osmdex

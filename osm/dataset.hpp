@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "base/varint.hpp"
 #include "osm/block.hpp"
+#include "osm/block_cache.hpp"
 #include "osm/object_buffer.hpp"
 
 #include <optional>
@@ -13,6 +14,7 @@ namespace osmdex {
 /// Objects sorted by type, id and version, in blocks: input files, or a store. Threads may share one.
 class Dataset {
 public:
+    explicit Dataset(uint64_t cache_bytes = memory_budget().block_cache()) : m_cache(*this, cache_bytes) {}
     virtual ~Dataset() = default;
 
     /// The last id of the first block that reaches `from`. That id names the block.
@@ -32,6 +34,9 @@ public:
     /// How many versions of that type there are.
     virtual uint64_t version_count(Type type) const = 0;
 
+    /// How many blocks are worth handing to a thread at once. A relation stands for far more work than its bytes.
+    virtual size_t blocks_per_job(Type type) const { return type == Type::relation ? 1 : 4; }
+
     /// Sorted candidates for the entities that have ever reached into one of the boxes. Nothing if there is no index to
     /// tell.
     virtual std::optional<std::vector<ObjectId>> entities_in(std::span<const Box> /*boxes*/) const {
@@ -41,6 +46,12 @@ public:
     uint64_t total_versions() const {
         return version_count(Type::node) + version_count(Type::way) + version_count(Type::relation);
     }
+
+    /// For its ObjectReaders.
+    BlockCache& cache() const { return m_cache; }
+
+private:
+    mutable BlockCache m_cache;
 };
 
 /// Runs the objects of one type, from the block that reaches id `from` on, through a pipeline (see run_pipeline):
@@ -55,8 +66,7 @@ void scan_from(const Dataset& data, Type type, Id from, Work work, Write write, 
         std::vector<Id> blocks;
         ObjectBuffer buffer;
     };
-    // A relation stands for far more work than its bytes.
-    const size_t blocks_per_job = type == Type::relation ? 1 : 4;
+    const size_t blocks_per_job = data.blocks_per_job(type);
     std::optional<Id> next = data.find_block(type, from);
     const auto read = [&](Slot& slot) {
         for (slot.blocks.clear(); next && slot.blocks.size() < blocks_per_job;

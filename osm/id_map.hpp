@@ -30,6 +30,7 @@ public:
     void finish() {
         close_group();
         m_groups = m_group_file.map();
+        m_signposts = m_signpost_file.map();
         m_values = m_value_file.map();
     }
 
@@ -61,7 +62,7 @@ private:
 
     void close_group() {
         if (m_group_file.size() % groups_per_signpost == 0) {
-            m_signposts.push_back(m_open.key);
+            m_signpost_file.push_back(m_open.key);
         }
         m_group_file.push_back(m_open);
         m_value_file.append({m_open_values.data(), m_open_count});
@@ -88,7 +89,8 @@ private:
     size_t m_open_count = 0;
     ScratchArray<Group> m_group_file;
     ScratchArray<Value> m_value_file;
-    std::vector<Id> m_signposts;
+    ScratchArray<Id> m_signpost_file; ///< the key of every eighth group
+    std::span<const Id> m_signposts;
     std::span<const Group> m_groups;
     std::span<const Value> m_values;
 };

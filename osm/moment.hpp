@@ -11,10 +11,12 @@ struct Moment {
     /// Nothing tells the order of edits within a second, so it is taken to be that of their changesets: those of a
     /// higher one than this have not happened yet.
     uint32_t changeset = UINT32_MAX;
+
+    bool operator==(const Moment&) const = default;
 };
 
-/// The first of an object's versions, as far as they had happened by then. Commits and times never fall between
-/// versions.
+/// Those of an object's versions that had happened by then. The search relies on each version having a commit and a
+/// time that are no lower than those of the version before.
 template <typename Version>
 std::span<const Version> versions_up_to(std::span<const Version> versions, Moment moment) {
     const auto is_not_later = [&](const Version& version) {
@@ -34,6 +36,12 @@ template <typename Version>
 const Version* version_at(std::span<const Version> versions, Moment moment) {
     versions = versions_up_to(versions, moment);
     return versions.empty() ? nullptr : &versions.back();
+}
+
+/// The same, but null for a deletion too.
+inline const Object* existing_at(Versions versions, Moment moment) {
+    const Object* version = version_at(versions, moment);
+    return version != nullptr && version->state != State::deleted ? version : nullptr;
 }
 
 } // namespace osmdex

@@ -32,7 +32,7 @@ std::optional<Type> parse_type(std::string_view name);
 template <typename Value>
 struct PerType : std::array<Value, all_types.size()> {
     Value& operator[](Type type) { return this->data()[static_cast<size_t>(type)]; }
-    const Value& operator[](Type type) const { return this->data()[static_cast<size_t>(type)]; }
+    constexpr const Value& operator[](Type type) const { return this->data()[static_cast<size_t>(type)]; }
 };
 
 /// Names an object, whatever its version.

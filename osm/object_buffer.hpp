@@ -11,6 +11,11 @@ namespace osmdex {
 /// Owns a list of objects and all that they point to. That data stays in place when the buffer grows or moves.
 class ObjectBuffer {
 public:
+    ObjectBuffer() : ObjectBuffer(16384) {}
+    /// `first_allocation` is the room that it takes for text and lists as soon as there are any.
+    explicit ObjectBuffer(size_t first_allocation)
+        : m_arena(std::make_unique<std::pmr::monotonic_buffer_resource>(first_allocation)) {}
+
     std::vector<Object> objects;
 
     /// Appends a deep copy.
@@ -40,10 +45,7 @@ public:
     }
 
 private:
-    static constexpr size_t first_allocation = 16384;
-
-    std::unique_ptr<std::pmr::monotonic_buffer_resource> m_arena =
-        std::make_unique<std::pmr::monotonic_buffer_resource>(first_allocation);
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> m_arena;
 };
 
 } // namespace osmdex

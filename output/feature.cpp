@@ -5,20 +5,24 @@
 
 namespace osmdex {
 
+namespace {
+
 std::string feature_collection_start() {
     return R"({"type":"FeatureCollection",)" + credit_member() + R"(,"features":[)";
 }
 
+} // namespace
+
 void FeatureCollectionWriter::write(std::string_view features) {
     if (!features.empty() && !std::exchange(m_has_begun, true)) {
-        m_output.write(feature_collection_start());
+        m_sink(feature_collection_start());
         features.remove_prefix(1); // the comma
     }
-    m_output.write(features);
+    m_sink(features);
 }
 
-void FeatureCollectionWriter::finish() const {
-    m_output.write((m_has_begun ? "" : feature_collection_start()) + "\n]}\n");
+void FeatureCollectionWriter::finish(bool truncated) const {
+    m_sink((m_has_begun ? "" : feature_collection_start()) + (truncated ? "\n],\"truncated\":true}\n" : "\n]}\n"));
 }
 
 void write_feature(const Object& object, const Shape& shape, Metadata metadata, Text& out, std::string_view more) {

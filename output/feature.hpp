@@ -1,13 +1,14 @@
 #pragma once
 
-#include "base/output_file.hpp"
 #include "geometry/shape.hpp"
 #include "osm/properties.hpp"
 
+#include <functional>
+
 namespace osmdex {
 
-/// A feature collection with the data's credit, up to the opening bracket of its features.
-std::string feature_collection_start();
+/// Takes output, piece by piece.
+using TextSink = std::function<void(std::string_view)>;
 
 /// Writes a feature collection whose features threads encode side by side. Each comes with `separator` before it, as
 /// only here is it known which is the first. Nothing is written until then, so a job that is refused prints nothing.
@@ -15,13 +16,14 @@ class FeatureCollectionWriter {
 public:
     static constexpr std::string_view separator = ",\n";
 
-    explicit FeatureCollectionWriter(const OutputFile& output) : m_output(output) {}
+    explicit FeatureCollectionWriter(TextSink sink) : m_sink(std::move(sink)) {}
 
     void write(std::string_view features);
-    void finish() const;
+    /// `truncated` says that a limit left features out.
+    void finish(bool truncated = false) const;
 
 private:
-    const OutputFile& m_output;
+    TextSink m_sink;
     bool m_has_begun = false;
 };
 

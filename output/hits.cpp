@@ -113,42 +113,44 @@ private:
 /// A feature collection, by itself or inside a map page.
 class GeoJsonHits : public HitWriter {
 public:
-    explicit GeoJsonHits(Options options) : m_options(std::move(options)) { m_text << feature_collection_start(); }
+    explicit GeoJsonHits(Options options) : m_options(std::move(options)) {}
 
     void add(const Feature& hit) override {
         Text more;
         if (hit.distance) {
             more << R"("@distance":)" << Rounded{*hit.distance} << ',';
         }
-        write_feature(hit.object, hit.shape, Metadata::include, m_text << m_comma << '\n', more.view());
+        write_feature(hit.object, hit.shape, Metadata::include, m_text << FeatureCollectionWriter::separator,
+                      more.view());
         if (m_text.size() > bytes_per_write) {
-            write();
+            m_collection.write(m_text.view());
+            m_text.clear();
         }
     }
 
     void finish(bool truncated) override {
-        m_text << (truncated ? "\n],\"truncated\":true}\n" : "\n]}\n");
-        write();
+        m_collection.write(m_text.view());
+        m_collection.finish(truncated);
         if (m_options.format == HitFormat::html) {
             m_options.sink(hits_page_end());
         }
     }
 
 private:
-    void write() {
-        if (m_options.format == HitFormat::html) {
-            m_options.sink((std::exchange(m_started, true) ? "" : page_start(m_options.title)) +
-                           as_page_data(m_text.view()));
-        } else {
-            m_options.sink(m_text.view());
+    void write(std::string_view geojson) {
+        if (m_options.format != HitFormat::html) {
+            return m_options.sink(geojson);
         }
-        m_text.clear();
+        if (!std::exchange(m_page_has_begun, true)) {
+            m_options.sink(page_start(m_options.title));
+        }
+        m_options.sink(as_page_data(geojson));
     }
 
     Options m_options;
+    FeatureCollectionWriter m_collection{[this](std::string_view geojson) { write(geojson); }};
     Text m_text;
-    Separator m_comma;
-    bool m_started = false;
+    bool m_page_has_begun = false;
 };
 
 } // namespace

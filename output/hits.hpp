@@ -1,6 +1,7 @@
 #pragma once
 
 #include "geometry/feature.hpp"
+#include "output/feature.hpp"
 
 #include <functional>
 #include <memory>
@@ -16,7 +17,7 @@ public:
         HitFormat format = HitFormat::table;
         std::string title;
         bool with_distance = false;
-        std::function<void(std::string_view)> sink;
+        TextSink sink;
     };
 
     static std::unique_ptr<HitWriter> make(Options options);

@@ -11,8 +11,8 @@ _osmdex_words() {
     elif [[ $previous =~ ^--[a-z-]+$ ]]; then
         choices=$("$program" "$command" --help 2>/dev/null |
             sed -En "s/^  $previous ([a-z]+\|[a-z|]+)( .*|$)/\1/p" | tr '|' ' ')
-    elif [[ $command == stats ]] && ((COMP_CWORD == 2)); then
-        choices=$("$program" stats --help | sed -En 's/^  REDUCER[ .]+([a-z, ]+) or ([a-z]+);.*/\1 \2/p' | tr -d ,)
+    elif [[ $command == stats || $command == store ]] && ((COMP_CWORD == 2)); then
+        choices=$("$program" "$command" --help | sed -En 's/^  [A-Z]+[ .]+([a-z, ]+) or ([a-z]+);.*/\1 \2/p' | tr -d ,)
     fi
     # shellcheck disable=SC2207  # no word holds a space, and zsh has no mapfile
     COMPREPLY=($(compgen -W "$choices" -- "$word"))

@@ -10,13 +10,13 @@ namespace osmdex {
 namespace {
 
 /// Writes a feature with what its format needs before and after it.
-Features::Encoder feature_encoder(ExportFormat format, Metadata metadata) {
+AllDocuments::Encoder feature_encoder(ExportFormat format, Metadata metadata) {
     const std::string_view before = format == ExportFormat::geojson
                                         ? FeatureCollectionWriter::separator
                                         : (format == ExportFormat::geojsonseq ? "\x1e" : "");
     const std::string_view after = format == ExportFormat::geojson ? "" : "\n";
-    return [=](const Object& object, const Shape& shape, Text& out) {
-        write_feature(object, shape, metadata, out << before);
+    return [=](const Document& document, Text& out) {
+        write_feature(document.object, document.geometry(), metadata, out << before);
         out << after;
     };
 }
@@ -35,12 +35,12 @@ PerType<Tally> run_export(const ExportJob& job) {
     OutputFile output(job.output, job.overwrite ? OutputFile::Existing::overwrite : OutputFile::Existing::refuse);
 
     const SortedInput data(inputs);
-    const Features features(data, documents.selection);
-    const TagFields fields = documents.mapping.choose_fields(features.key_counts());
+    const AllDocuments all(data, documents.selection);
+    const TagFields fields = documents.mapping.choose_fields(all.key_counts());
 
     const bool is_collection = job.format == ExportFormat::geojson;
-    FeatureCollectionWriter collection(output);
-    progress().begin("writing", features.candidates());
+    FeatureCollectionWriter collection([&](std::string_view text) { output.write(text); });
+    progress().begin("writing", all.candidates());
     PerType<Tally> tallies;
     for (const Type type : all_types) {
         const std::string index = names.alias(name_of(type));
@@ -51,7 +51,7 @@ PerType<Tally> run_export(const ExportJob& job) {
         }
         const auto encoder = job.format == ExportFormat::bulk ? bulk_encoder(index, fields, documents.metadata)
                                                               : feature_encoder(job.format, documents.metadata);
-        tallies[type] = features.encode(
+        tallies[type] = all.encode(
             type, encoder, [&](std::string_view text) { is_collection ? collection.write(text) : output.write(text); });
     }
     if (is_collection) {

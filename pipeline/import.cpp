@@ -2,10 +2,13 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/stop.hpp"
 #include "history/local_history.hpp"
 #include "indexer/loading/index_sync.hpp"
 #include "pipeline/replaced_store.hpp"
 #include "store/builder.hpp"
+#include "store/compaction.hpp"
+#include "store/migration.hpp"
 
 namespace osmdex {
 namespace {
@@ -57,13 +60,16 @@ private:
     }
 
     /// Takes what was not given from the store that is replaced, if there is one.
-    std::optional<ReplacedStore> take_over_settings() {
-        if (!StoreFolder(m_job.store.folder, Access::read).data_file()) {
+    std::optional<ReplacedStore> take_over_settings(const StoreFolder& folder) {
+        if (!folder.has_store()) {
             return std::nullopt;
         }
         std::optional<ReplacedStore> old;
         try {
+            migrate(folder);
             old.emplace(m_job.store.folder);
+        } catch (const Interrupted&) {
+            throw;
         } catch (const std::exception& error) {
             if (!m_job.load.force) {
                 fail("{}; to replace the store without its settings, give them all again, and add --force",
@@ -96,7 +102,7 @@ private:
         std::optional<ReplacedStore> old;
         if (!m_job.store.folder.empty()) {
             store.emplace(m_job.store.folder, m_job.load.replace);
-            old = take_over_settings();
+            old = take_over_settings(store->folder());
             m_job.load.commit = 0;
         }
         const DocumentOptions documents = document_options(old ? old->documents : DocumentOptions{});
@@ -134,7 +140,6 @@ private:
         if (store) {
             store->write(
                 [&](Transaction& transaction) { remember(transaction, documents, load ? &*load : nullptr, result); });
-            store->sync();
         }
         if (load) {
             load->publish();
@@ -164,7 +169,7 @@ private:
 
         IndexLoad load(cluster, m_job.cluster.names(), m_job.load);
         const std::string identity =
-            fmt::format("{} {}", store.folder().data_file()->filename().string(), snapshot.state().commit);
+            fmt::format("{} {}", store.folder().manifest().data.filename().string(), snapshot.state().commit);
         const LoadResult result =
             fill_indices({snapshot, coverage_of(snapshot.state()), identity}, documents, load, m_job.cluster.bulk);
         // Inside the transaction, so that the store stays as it was if the aliases do.
@@ -174,6 +179,7 @@ private:
         });
 
         load.remove_replaced();
+        compact_if_due(store);
         return {ImportResult::Index{load.names(), cluster.name(), result}, std::nullopt};
     }
 

@@ -5,6 +5,7 @@
 #include "indexer/loading/index_stamps.hpp"
 #include "indexer/loading/index_sync.hpp"
 #include "replication/updater.hpp"
+#include "store/reader_list.hpp"
 
 namespace osmdex {
 
@@ -63,12 +64,13 @@ void add_load_status(const Store& store, ClusterChoices choices, Json& status) {
 } // namespace
 
 Json store_status(const Store& store) {
+    const auto readers = list_readers(store.path()); // before this becomes one
     const Snapshot snapshot(store);
     const StoreState& state = snapshot.state();
     const auto time_or_null = [](Time time) { return time > 0 ? Json(format_time(time)) : Json(); };
     const auto number_or_null = [](int64_t number) { return number != StoreState::none ? Json(number) : Json(); };
     Json status = {{"path", store.path()},
-                   {"bytes", store.database().file_size()},
+                   {"bytes", snapshot.size_on_disk()},
                    {"commit", state.commit},
                    {"source", state.feed_url.empty() ? Json() : Json(state.feed_url)},
                    {"sequence", number_or_null(state.sequence)},
@@ -79,6 +81,7 @@ Json store_status(const Store& store) {
                    {"historyFrom", time_or_null(state.covered_from)},
                    {"keepHistorySeconds", number_or_null(state.keep_history)},
                    {"cursors", Json::object()},
+                   {"readers", Json::array()},
                    {"failedDocuments", read_failed_documents(snapshot)}};
     if (is_in_future(state.data_time)) {
         status["error"] = describe_future_store(store);
@@ -89,6 +92,9 @@ Json store_status(const Store& store) {
     }
     for (const auto& [name, commit] : read_cursors(snapshot)) {
         status["cursors"][name] = {{"commit", commit}, {"behind", state.commit - commit}};
+    }
+    for (const ActiveReader& reader : readers) {
+        status["readers"].push_back({{"process", reader.process}, {"since", format_time(reader.since)}});
     }
     status["cursors"].erase(stamp_cursor);
     add_waiting_to_status(store, status);

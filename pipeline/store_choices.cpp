@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "changesets/outputs.hpp"
+#include "store/retention.hpp"
 
 namespace osmdex {
 
@@ -22,7 +23,7 @@ void StoreChoices::check_retention(bool has_history_index) const {
 
 void StoreChoices::refuse_shorter_retention(Time stored) const {
     const Time wanted = keep_history.value_or(stored);
-    if (wanted != StoreState::none && (stored == StoreState::none || wanted < stored)) {
+    if (is_shorter_retention(wanted, stored)) {
         fail("the store in {} keeps its history for {}, and --keep-history would delete what is older than {}; add "
              "--force if that is meant",
              folder, stored == StoreState::none ? "ever" : format_duration(std::chrono::seconds(stored)),

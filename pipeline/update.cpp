@@ -4,6 +4,7 @@
 #include "changesets/outputs.hpp"
 #include "indexer/loading/index_sync.hpp"
 #include "replication/updater.hpp"
+#include "store/compaction.hpp"
 
 namespace osmdex {
 namespace {
@@ -35,6 +36,7 @@ public:
         if (m_job.store.changes_settings()) {
             store.write([&](Transaction& transaction) { m_job.store.write_settings(transaction); });
         }
+        compact_if_due(store);
         const bool publishes = add_changeset_outputs(store, outputs);
         Follower follower(m_job.interval);
         const auto watching = watcher ? watcher(store, follower) : nullptr;

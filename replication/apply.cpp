@@ -7,56 +7,85 @@
 namespace osmdex {
 namespace {
 
-/// Whether a change that repeats the stored version's number, or has none, is news all the same. Geofabrik's delete
-/// repeats the number, and a later diff may bring that version back.
-bool is_news_without_new_version(const Object& change, Versions stored, const Diff& diff) {
-    const Object& last = stored.back();
-    if (!diff.state && rewrites_a_version(change, stored)) {
-        return true;
-    }
+/// For a change that has the stored version's number, or none: whether it would alter the object.
+bool alters_object(const Object& change, const Object& last, const Diff& diff) {
     if (change.version == 0 || diff.from_editor) {
-        if (has_same_content(change, last)) {
-            return false;
-        }
-    } else if (change.state == last.state) {
+        return !has_same_content(change, last); // its number says nothing of its content
+    }
+    // Geofabrik's delete repeats the number, and a later diff may bring that version back. But if it was an editor that
+    // deleted the version here, the feed's copy of it is older than that deletion.
+    const bool was_deleted_locally = is_local_edit(last) && change.timestamp != 0 && change.visible();
+    return change.state != last.state && !was_deleted_locally;
+}
+
+/// For the same kind of change: whether its file shows that it came before the stored version. A feed's diffs come in
+/// order, but a loose file may be an old one.
+bool is_older_than(const Object& last, const Object& change, const Diff& diff) {
+    if (diff.from_feed) {
         return false;
-    } else if (is_local_edit(last) && change.timestamp != 0 && change.visible()) {
-        return false; // it is the very version that was deleted in an editor
     }
     if (diff.state) {
-        return diff.from_feed || diff.state->time >= last.time;
+        return diff.state->time < last.time;
     }
     // The change's own timestamp is that of the version it repeats. Only a later edit in the same file dates it.
     const bool is_dated = change.version != 0 && diff.newest_edit > change.timestamp;
-    return !is_dated || diff.newest_edit >= last.time;
+    return is_dated && diff.newest_edit < last.time;
 }
 
-/// What to store for `change`, if it is news. `diff_time` dates a change that brings no time of its own.
-std::optional<Object> next_version(Object change, Versions stored, const Diff& diff, Time diff_time) {
-    change.time = change.timestamp != 0 ? change.timestamp : static_cast<uint32_t>(diff_time);
-    change.is_modified = false;
+/// How a change stands to what the store has of its object.
+enum class Novelty {
+    known,       ///< the store has this state or a later one, so the change is dropped
+    first,       ///< the store has no version of the object
+    new_version, ///< it has a higher number
+    same_number, ///< it is a new state, but without a number of its own
+};
+
+Novelty novelty_of(const Object& change, Versions stored, const Diff& diff) {
+    if (stored.empty() || stored.back().state == State::implied) {
+        return Novelty::first;
+    }
+    const Object& last = stored.back();
+    if (change.version > last.version) {
+        return Novelty::new_version;
+    }
+    if (change.version != 0 && change.version < last.version) {
+        return Novelty::known;
+    }
+    if (!diff.state && rewrites_a_version(change, stored)) {
+        return Novelty::same_number; // someone has edited the file by hand, and left the number as it was
+    }
+    const bool is_news = alters_object(change, last, diff) && !is_older_than(last, change, diff);
+    return is_news ? Novelty::same_number : Novelty::known;
+}
+
+/// A deletion may come with the content that it deleted.
+Object without_deleted_content(Object change) {
     if (!change.visible()) {
         change.location = {};
         change.tags = {};
         change.nodes = {};
         change.members = {};
     }
-    if (stored.empty() || stored.back().state == State::implied) {
-        return change;
-    }
-    const Object& last = stored.back();
-    if (change.version != 0 && change.version < last.version) {
+    return change;
+}
+
+/// What to store for a change; nothing if it is known. `diff_time` dates a change that brings no time of its own.
+std::optional<Object> next_version(const Object& change, Versions stored, const Diff& diff, Time diff_time) {
+    Object version = without_deleted_content(change);
+    version.is_modified = false;
+    const Novelty novelty = novelty_of(version, stored, diff);
+    if (novelty == Novelty::known) {
         return std::nullopt;
     }
-    if (change.version <= last.version) {
-        if (!is_news_without_new_version(change, stored, diff)) {
-            return std::nullopt;
-        }
-        change.version = last.version; // so that the feed's next version still wins
-        change.time = static_cast<uint32_t>(diff_time);
+    const bool has_own_time = version.timestamp != 0 && novelty != Novelty::same_number;
+    version.time = has_own_time ? version.timestamp : static_cast<uint32_t>(diff_time);
+    if (novelty == Novelty::same_number) {
+        version.version = stored.back().version; // so that the feed's next version still wins
     }
-    change.time = std::max(change.time, last.time);
-    return change;
+    if (novelty != Novelty::first) {
+        version.time = std::max(version.time, stored.back().time);
+    }
+    return version;
 }
 
 /// An editor loads live data, so it may have edited a version that the feed brings only later. That version then goes
@@ -138,7 +167,7 @@ ChangeCounts apply_diff(Diff diff, const ApplyOptions& options, StoreEditor& sto
     bool repeats_a_version = false;
     for (const Object& change : diff.objects()) {
         if (options.region && !taken.contains(change.object_id())) {
-            store.note_outside(change.changeset);
+            store.note_outside(change.changeset, diff_time);
             ++counts.outside;
         } else if (add_beneath_local_edit(change, store)) {
             ++counts.applied;

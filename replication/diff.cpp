@@ -76,7 +76,7 @@ Diff Diff::read_loose(const InputFile& input, const Path& path) {
 }
 
 // No one can correct a feed's diff, so a refusal would stop the store for good. Its state file tells the time instead.
-void Diff::place_in_feed(int64_t sequence, const std::optional<FeedState>& own_state, const FeedState& newest) {
+void Diff::assign_to_feed(int64_t sequence, const std::optional<FeedState>& own_state, const FeedState& newest) {
     const Time latest_possible = own_state.value_or(newest).time + seconds_per_day;
     const auto is_impossible = [&, future = now() + clock_tolerance](const Object& change) {
         return change.timestamp > std::min(latest_possible, future);

@@ -28,7 +28,7 @@ struct Diff {
     static Diff read_loose(const InputFile& input, const Path& path);
 
     /// Makes it a feed's diff. Without a state file of its own, it is no later than the feed's `newest` state.
-    void place_in_feed(int64_t sequence, const std::optional<FeedState>& own_state, const FeedState& newest);
+    void assign_to_feed(int64_t sequence, const std::optional<FeedState>& own_state, const FeedState& newest);
 };
 
 } // namespace osmdex

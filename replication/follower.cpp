@@ -19,7 +19,7 @@ std::map<std::string, std::string> Follower::health() const {
     return m_health;
 }
 
-bool Follower::attempt(const std::string& part, const std::function<void()>& work) {
+bool Follower::attempt(const std::string& task, const std::function<void()>& work) {
     std::string reason;
     std::exception_ptr fatal;
     try {
@@ -34,15 +34,15 @@ bool Follower::attempt(const std::string& part, const std::function<void()>& wor
         fatal = std::current_exception();
     }
     const std::scoped_lock lock(m_mutex);
-    const std::string before = std::exchange(m_health[part], reason);
+    const std::string before = std::exchange(m_health[task], reason);
     if (fatal && m_failure) {
         log::error("{}", reason);
     } else if (fatal) {
         m_failure = fatal;
     } else if (reason.empty() && !before.empty()) {
-        log::info("{}: working again", part);
+        log::info("{}: working again", task);
     } else if (reason != before) {
-        log::warning("{}: {}; trying again until it works", part, reason);
+        log::warning("{}: {}; trying again until it works", task, reason);
     }
     if (fatal && m_interval) {
         Context::current().cancel();
@@ -95,11 +95,11 @@ void Follower::run_output(Output& output) {
 
 void Follower::run(const std::string& source_name, const std::function<void()>& source,
                    const std::vector<std::unique_ptr<Output>>& outputs) {
-    // A failure cancels all the parts, which must not reach the caller's other work.
-    Context::current().part().run([&] { run_parts(source_name, source, outputs); });
+    // A failure cancels all the tasks, which must not reach the caller's other work.
+    Context::current().subjob().run([&] { run_tasks(source_name, source, outputs); });
 }
 
-void Follower::run_parts(const std::string& source_name, const std::function<void()>& source,
+void Follower::run_tasks(const std::string& source_name, const std::function<void()>& source,
                          const std::vector<std::unique_ptr<Output>>& outputs) {
     const Context& context = Context::current();
     std::vector<std::jthread> threads;

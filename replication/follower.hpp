@@ -44,13 +44,13 @@ public:
     void run(const std::string& source_name, const std::function<void()>& source,
              const std::vector<std::unique_ptr<Output>>& outputs);
 
-    /// The latest failure of each part (the source or an output) that is failing now; empty for one that is well.
+    /// The latest failure of each task (the source or an output) that is failing now; empty for one that is well.
     std::map<std::string, std::string> health() const;
 
 private:
     /// Returns whether `work` succeeded.
-    bool attempt(const std::string& part, const std::function<void()>& work);
-    void run_parts(const std::string& source_name, const std::function<void()>& source,
+    bool attempt(const std::string& task, const std::function<void()>& work);
+    void run_tasks(const std::string& source_name, const std::function<void()>& source,
                    const std::vector<std::unique_ptr<Output>>& outputs);
     void run_output(Output& output);
 

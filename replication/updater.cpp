@@ -3,12 +3,13 @@
 #include "base/context.hpp"
 #include "base/log.hpp"
 #include "base/stop.hpp"
+#include "store/compaction.hpp"
 
 namespace osmdex {
 namespace {
 
 /// Where the feed stood when the store's data was current.
-FeedState place_by_time(Feed& feed, const FeedState& newest, const StoreState& state) {
+FeedState position_by_time(Feed& feed, const FeedState& newest, const StoreState& state) {
     // Not `data_time`: a loose file moves that on, and need not hold all the edits up to then.
     const Time whole_until = std::max(state.base_time, state.sequence_time);
     if (whole_until == 0) {
@@ -74,45 +75,45 @@ void Updater::apply_files(const std::vector<std::string>& sources) {
     });
 }
 
-int64_t Updater::find_place(Feed& feed, const FeedState& newest, std::optional<int64_t> after) {
+int64_t Updater::find_position(Feed& feed, const FeedState& newest, std::optional<int64_t> after) {
     StoreState state = Snapshot(m_store).state();
-    FeedState place{state.sequence, state.sequence_time};
+    FeedState position{state.sequence, state.sequence_time};
     if (after && *after > newest.sequence) {
         fail<Refusal>("--after-sequence {} is past the end of {}, which is at {}", *after, feed.name(),
                       newest.sequence);
     }
     if (after) {
-        place = feed.state(*after).value_or(FeedState{*after, 0});
+        position = feed.state(*after).value_or(FeedState{*after, 0});
     } else if (!shares_numbering(feed, state)) {
-        place = place_by_time(feed, newest, state);
+        position = position_by_time(feed, newest, state);
     }
-    if (newest.sequence < place.sequence && newest.time > state.data_time) {
+    if (newest.sequence < position.sequence && newest.time > state.data_time) {
         fail<Refusal>(
             "{} is at sequence {}, below the store's {}, yet newer, so it was numbered anew; give --after-sequence",
-            feed.name(), newest.sequence, place.sequence);
+            feed.name(), newest.sequence, position.sequence);
     }
-    if (state.feed_url != feed.name() || state.sequence != place.sequence) {
+    if (state.feed_url != feed.name() || state.sequence != position.sequence) {
         state.feed_url = feed.name();
-        state.sequence = place.sequence;
-        state.sequence_time = place.time;
+        state.sequence = position.sequence;
+        state.sequence_time = position.time;
         m_store.write([&](Transaction& transaction) { state.write(transaction); });
     }
-    return place.sequence;
+    return position.sequence;
 }
 
 void Updater::catch_up(Feed& feed, std::optional<int64_t>& after) {
     const FeedState newest = feed.newest();
-    const int64_t place = find_place(feed, newest, after);
+    const int64_t position = find_position(feed, newest, after);
     after.reset();
-    apply_all(static_cast<size_t>(std::max<int64_t>(newest.sequence - place, 0)), [&](size_t i) {
-        const int64_t sequence = place + 1 + static_cast<int64_t>(i);
+    apply_all(static_cast<size_t>(std::max<int64_t>(newest.sequence - position, 0)), [&](size_t i) {
+        const int64_t sequence = position + 1 + static_cast<int64_t>(i);
         auto input = std::make_shared<InputFile>(feed.diff(sequence));
         return Fetched{
             input->file.size(),
             [&feed, &newest, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
                 Diff diff;
                 feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
-                diff.place_in_feed(sequence, state, newest);
+                diff.assign_to_feed(sequence, state, newest);
                 return diff;
             }};
     });
@@ -137,6 +138,7 @@ void Updater::apply_all(size_t count, const Fetch& fetch) {
         }
         editor.reset();
         m_counts += std::exchange(batch, {});
+        compact_if_due(m_store);
         batch_start = std::chrono::steady_clock::now();
     };
     // A failure travels with its job, so that the diffs before it are still applied.

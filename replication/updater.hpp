@@ -33,7 +33,7 @@ private:
 
     /// What came before a diff that fails is committed, and then the failure thrown.
     void apply_all(size_t count, const Fetch& fetch);
-    int64_t find_place(Feed& feed, const FeedState& newest, std::optional<int64_t> after);
+    int64_t find_position(Feed& feed, const FeedState& newest, std::optional<int64_t> after);
 
     const Store& m_store;
     ApplyOptions m_options;

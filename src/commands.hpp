@@ -9,6 +9,7 @@ CommandEntry export_command();
 CommandEntry update_command();
 CommandEntry changeset_command();
 CommandEntry status_command();
+CommandEntry store_command();
 CommandEntry query_command();
 CommandEntry stats_command();
 

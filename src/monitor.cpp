@@ -30,13 +30,14 @@ std::string metrics_text(const Json& status, const std::map<std::string, std::st
         }
     }
     Json up;
-    for (const auto& [part, failure] : health) {
-        up[part] = failure.empty() ? 1 : 0;
+    for (const auto& [task, failure] : health) {
+        up[task] = failure.empty() ? 1 : 0;
     }
     gauge("sequence", "The last sequence applied from the feed.", status["sequence"]);
     gauge("lag_seconds", "The age of the data.", status["lagSeconds"]);
     gauge("commit", "The store's last commit.", status["commit"]);
     gauge("store_bytes", "The size of the store.", status["bytes"]);
+    gauge("store_readers", "The other jobs that are reading the store.", status["readers"].size());
     gauge("objects", "The objects that exist now.", status["objects"], "type");
     gauge("output_behind_commits", "The commits that an output has yet to deal with.", behind, "output");
     gauge("output_waiting_changesets", "The changesets that an output will look at again.", waiting, "output");
@@ -59,8 +60,8 @@ Monitor::Monitor(const std::string& address, const Store& store, const Follower&
     });
     m_server->Get("/health", [&](const httplib::Request&, httplib::Response& response) {
         std::string failures;
-        for (const auto& [part, failure] : follower.health()) {
-            failures += failure.empty() ? "" : fmt::format("{}: {}\n", part, failure);
+        for (const auto& [task, failure] : follower.health()) {
+            failures += failure.empty() ? "" : fmt::format("{}: {}\n", task, failure);
         }
         response.status = failures.empty() ? 200 : 503;
         response.set_content(failures.empty() ? "ok\n" : failures, "text/plain; charset=utf-8");

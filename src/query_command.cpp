@@ -2,9 +2,8 @@
 #include "base/log.hpp"
 #include "base/output_file.hpp"
 #include "base/strings.hpp"
-#include "indexer/queries/query.hpp"
 #include "output/credit.hpp"
-#include "output/hits.hpp"
+#include "pipeline/query.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/region_argument.hpp"
@@ -49,10 +48,10 @@ public:
             options.value(name, placeholder, help, [this, name, take](const std::string& text) {
                 take(text);
                 const std::string shown = name == "--filter" ? text : name.substr(2) + " " + text;
-                m_title += fmt::format("{}{:.200}", m_title.empty() ? "" : "; ", shown);
+                m_job.title += fmt::format("{}{:.200}", m_job.title.empty() ? "" : "; ", shown);
             });
         };
-        Question& ask = m_question;
+        Question& ask = m_job.question;
         ask.limit = default_limit;
         condition("--filter", "EXPR", "Tags, types and measures, as in 'amenity=cafe and type:node'",
                   [&](const std::string& text) { ask.filter = Filter(text); });
@@ -77,9 +76,9 @@ public:
         options.group("Output");
         options.integer("--limit", ask.limit, 0, INT64_MAX / 4,
                         fmt::format("At most this many hits; 0 for all [{}]", default_limit));
-        options.flag("--count", m_count, "Print only how many there are");
-        options.flag("--explain", m_explain, "Print the request, and do not run it");
-        options.choice("--format", m_format,
+        options.flag("--count", m_job.counts, "Print only how many there are");
+        options.flag("--explain", m_job.explains, "Print the request, and do not run it");
+        options.choice("--format", m_job.format,
                        {{"table", HitFormat::table},
                         {"geojson", HitFormat::geojson},
                         {"csv", HitFormat::csv},
@@ -89,61 +88,31 @@ public:
     }
 
     void run() override {
-        if (std::isfinite(m_question.radius) && !m_question.near) {
-            fail<UsageError>("--radius needs --near");
-        }
-        if (m_count || m_explain) {
+        const bool lists_hits = !m_job.counts && !m_job.explains;
+        if (!lists_hits) {
             refuse_typed({"--format"}, "is for hits, which --count and --explain do not print");
         }
-        if (!m_count) {
-            const bool prints_shapes = m_format == HitFormat::geojson || m_format == HitFormat::html;
-            m_question.fields_read =
-                prints_shapes ? std::vector{"tags", "shape"} : std::vector{"tags", "centroid", "lengthKm", "areaKm2"};
-        }
+        m_job.cluster = m_cluster.choices(typed);
         const DeferredBrokenPipe deferred;
-        const ClusterChoices choices = m_cluster.choices(typed);
-        Cluster cluster(choices.reading_options());
-        Query query(cluster, choices.names(), m_question);
         const OutputFile output("-", OutputFile::Existing::overwrite);
-        if (m_explain) {
-            log::info("POST /{}/_search{}", choices.names().name(),
-                      query.is_exact() ? ""
-                                       : "; it may find too much, as osmdex applies the rest of the query to the hits");
-            output.write((m_count ? query.count_request() : query.request()).dump(2) + "\n");
-        } else if (m_count) {
-            output.write(fmt::format("{}\n", query.count()));
-        } else {
-            const auto writer =
-                HitWriter::make({m_format, m_title.empty() ? "Everything" : m_title, m_question.near.has_value(),
-                                 [&](std::string_view text) { output.write(text); }});
-            uint64_t shown = 0;
-            const bool truncated = query.run([&](const Feature& hit) {
-                writer->add(hit);
-                ++shown;
-            });
-            writer->finish(truncated);
-            if (shown == 0 && has_place()) {
-                log::info("nothing matches there; note that positions are the longitude and then the latitude");
-            }
-            if (truncated || m_format == HitFormat::table) {
-                log::info("{} {}{}; {}", shown, shown == 1 ? "hit" : "hits",
-                          truncated ? ", and there are more (--limit 0 gives all)" : "", data_credit);
-            }
+        const QueryResult result = run_query(m_job, [&](std::string_view text) { output.write(text); });
+        if (lists_hits && result.hits == 0 && is_spatial(m_job.question)) {
+            log::info("nothing matches there; note that positions are the longitude and then the latitude");
+        }
+        if (lists_hits && (result.truncated || m_job.format == HitFormat::table)) {
+            log::info("{} {}{}; {}", result.hits, result.hits == 1 ? "hit" : "hits",
+                      result.truncated ? ", and there are more (--limit 0 gives all)" : "", data_credit);
         }
     }
 
 private:
     static constexpr uint64_t default_limit = 100;
 
-    bool has_place() const {
-        return m_question.near || m_question.contains || m_question.within || !m_question.intersects.empty();
+    static bool is_spatial(const Question& question) {
+        return question.near || question.contains || question.within || !question.intersects.empty();
     }
 
-    Question m_question;
-    std::string m_title;
-    bool m_count = false;
-    bool m_explain = false;
-    HitFormat m_format = HitFormat::table;
+    QueryJob m_job;
     ClusterArguments m_cluster;
 };
 

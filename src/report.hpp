@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/context.hpp"
-#include "mapping/features.hpp"
+#include "mapping/all_documents.hpp"
 
 #include <thread>
 

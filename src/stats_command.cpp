@@ -1,12 +1,10 @@
+#include "base/algorithms.hpp"
 #include "base/log.hpp"
 #include "base/output_file.hpp"
 #include "base/strings.hpp"
-#include "history/local_history.hpp"
-#include "history/map_reducer.hpp"
-#include "indexer/history/cluster_history.hpp"
 #include "output/credit.hpp"
-#include "output/feature.hpp"
 #include "output/statistics.hpp"
+#include "pipeline/stats.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/region_argument.hpp"
@@ -45,27 +43,6 @@ std::vector<double> parse_shares(const std::string& text) {
     return shares;
 }
 
-/// Prints a feature collection, in the order of ids and then times.
-template <typename Item>
-void print_rows(const MapReducer<Item>& query, const OutputFile& output) {
-    struct Rows {
-        Spool features;
-        Text text;
-    };
-    const auto add = [](Rows& rows, const Item& item) {
-        rows.text.clear();
-        write_row(item, rows.text << FeatureCollectionWriter::separator);
-        rows.features.add(rows.text.view());
-    };
-    FeatureCollectionWriter collection(output);
-    query.fold([] { return Rows(); }, add,
-               [&](Rows& /*all*/, const Rows& rows) {
-                   rows.features.read([&](std::string_view text) { collection.write(text); });
-               },
-               [](const Rows&) { return 0; });
-    collection.finish();
-}
-
 class StatsCommand : public Command {
 public:
     void declare(Options& options) override {
@@ -75,10 +52,10 @@ public:
             "--view", m_view, {{"snapshots", View::snapshots}, {"contributions", View::contributions}},
             "The map at each time, or the edits between the times [contributions for users, changesets and "
             "contribution types, else snapshots]");
-        options.text("--time", "TIMES", m_times,
+        options.text("--time", "TIMES", m_job.times,
                      "As in 2020-06-01, 2015,2020 or 2010/2020/P1M [the latest state, or all edits]");
         options.value("--filter", "EXPR", "Tags, types and measures, as in 'highway=* and type:way'",
-                      [&](const std::string& text) { m_question.scope.filter = Filter(text); });
+                      [&](const std::string& text) { m_job.question.scope.filter = Filter(text); });
         options.value("--bbox", "W,S,E,N", "Only what is in this box, clipped to it",
                       [&](const std::string& text) { m_box = Region::from_box(text); });
         options.text("--area", "GEOJSON", m_area, "Likewise for an area: a file, - or the text itself");
@@ -92,9 +69,9 @@ public:
         options.choice("--of", m_quantity, quantities, "What a sum, average, median or quantile is of");
         options.value("--quantiles", "LIST", "Which quantiles [0.25,0.5,0.75]",
                       [&](const std::string& text) { m_shares = parse_shares(text); });
-        options.flag("--density", m_question.density, "Per square kilometre of the area or boundary");
+        options.flag("--density", m_job.question.density, "Per square kilometre of the area or boundary");
         options.value("--ratio", "EXPR", "Also with this filter in place of --filter, and that divided by the first",
-                      [&](const std::string& text) { m_question.ratio = Filter(text); });
+                      [&](const std::string& text) { m_job.question.ratio = Filter(text); });
         options.choice<std::optional<Format>>("--format", m_format,
                                               {{"table", statistics_table},
                                                {"csv", statistics_csv},
@@ -113,7 +90,7 @@ public:
         const bool wants_rows = m_arguments[0] == "rows";
         if (!wants_rows) {
             choose_reducer(m_arguments[0]);
-        } else if (!m_groups.empty() || m_question.density || m_question.ratio || m_quantity || m_shares) {
+        } else if (!m_groups.empty() || m_job.question.density || m_job.question.ratio || m_quantity || m_shares) {
             fail<UsageError>("rows have no groups, density, ratio, --of or --quantiles");
         }
         if (wants_rows && m_format && *m_format != nullptr && *m_format != statistics_json) {
@@ -124,24 +101,15 @@ public:
             fail<UsageError>("--format geojson is for rows");
         }
         complete_question();
+        check_stats_job(m_job);
         ProgressDisplay display;
-        const std::shared_ptr<const History> history = open_source();
-        progress().begin("");
-        Scope& scope = m_question.scope;
-        const Coverage coverage = history->coverage();
-        scope.times = m_times.empty() ? std::vector<Time>() : parse_times(m_times, scope.limits_in(coverage));
-        scope.check(coverage);
-        if (!scope.times.empty() && scope.times.back() > scope.limits_in(coverage).until) {
-            log::warning("the data ends at {}; it knows nothing of later edits", format_time(coverage.until));
-        }
-
+        const std::shared_ptr<const History> history = chosen_source().open();
         const OutputFile output("-", OutputFile::Existing::overwrite);
         if (wants_rows) {
             display.close();
-            return scope.view == View::snapshots ? print_rows(MapReducer<EntitySnapshot>(history, scope), output)
-                                                 : print_rows(MapReducer<Contribution>(history, scope), output);
+            return run_stats_rows(m_job, history, [&](std::string_view text) { output.write(text); });
         }
-        const Statistics statistics = answer(m_question, *history);
+        const Statistics statistics = run_stats(m_job, *history);
         display.close();
         output.write(format(statistics));
         if (format == statistics_table) {
@@ -163,62 +131,61 @@ private:
         if (summed == all_quantities.end() && !reducers.contains(name)) {
             fail<UsageError>("\"{}\" is not a reducer: use {}", name, reducer_names);
         }
-        m_question.reducer = reducers.contains(name) ? reducers.at(name) : Reducer::sum;
-        if (m_quantity.has_value() != (m_question.measures() && reducers.contains(name))) {
+        m_job.question.reducer = reducers.contains(name) ? reducers.at(name) : Reducer::sum;
+        if (m_quantity.has_value() != (m_job.question.measures() && reducers.contains(name))) {
             fail<UsageError>(
                 "sum, average, median and quantiles need --of, as in --of length; no other reducer takes it");
         }
         if (m_shares && name != "quantiles") {
             fail<UsageError>("--quantiles goes with the reducer quantiles");
         }
-        m_question.quantity = summed != all_quantities.end() ? *summed : m_quantity.value_or(Quantity::length);
-        m_question.shares = name == "quantiles" ? m_shares.value_or(std::vector{0.25, 0.5, 0.75}) : std::vector{0.5};
+        m_job.question.quantity = summed != all_quantities.end() ? *summed : m_quantity.value_or(Quantity::length);
+        m_job.question.shares =
+            name == "quantiles" ? m_shares.value_or(std::vector{0.25, 0.5, 0.75}) : std::vector{0.5};
     }
 
     void complete_question() {
         for (const std::string& list : m_groups) {
             for (const std::string_view name : split(list, ',')) {
-                m_question.groups.push_back(parse_grouping(std::string(name)));
+                m_job.question.groups.push_back(parse_grouping(std::string(name)));
             }
         }
-        const bool is_about_edits = m_question.reducer == Reducer::users || m_question.reducer == Reducer::changesets ||
-                                    m_question.groups_by(Grouping::contribution_type);
-        m_question.scope.view = m_view.value_or(is_about_edits ? View::contributions : View::snapshots);
-        if (!m_times.empty()) {
-            check_times(m_times); // before the reading, which can take long
-        }
+        const bool is_about_edits = m_job.question.reducer == Reducer::users ||
+                                    m_job.question.reducer == Reducer::changesets ||
+                                    m_job.question.groups_by(Grouping::contribution_type);
+        m_job.question.scope.view = m_view.value_or(is_about_edits ? View::contributions : View::snapshots);
+
         if (m_box) {
-            m_question.scope.areas.emplace_back(*m_box);
+            m_job.question.scope.areas.emplace_back(*m_box);
         }
-        if (!m_area.empty() && m_question.groups_by(Grouping::boundary)) {
-            m_question.boundaries = read_boundaries(m_area);
+        if (!m_area.empty() && m_job.question.groups_by(Grouping::boundary)) {
+            m_job.question.boundaries = read_boundaries(m_area);
         } else if (!m_area.empty()) {
-            m_question.scope.areas.emplace_back(read_area_argument(m_area));
+            m_job.question.scope.areas.emplace_back(read_area_argument(m_area));
         } else if (m_box) {
-            m_question.boundaries.emplace("boundary1", *m_box);
+            m_job.question.boundaries.emplace("boundary1", *m_box);
         }
-        check_question(m_question);
     }
 
-    std::shared_ptr<const History> open_source() const {
+    HistorySource chosen_source() const {
         const ClusterChoices cluster = m_cluster.choices(typed);
         if (m_arguments.size() > 1) {
             constexpr auto reason = "cannot go with files; name one source";
             refuse_typed({"--store"}, reason);
             cluster.refuse_insisted(reason);
-            return open_history({m_arguments.begin() + 1, m_arguments.end()});
+            return {{m_arguments.begin() + 1, m_arguments.end()}, "", {}};
         }
         if (!m_store.folder.empty() && (typed.contains("--store") || !cluster.names_a_target())) {
             cluster.refuse_insisted("cannot go with --store; name one source");
-            return open_store_history(m_store.folder);
+            return {{}, m_store.folder, {}};
         }
-        return std::make_shared<ClusterHistory>(cluster.reading_options(), cluster.names());
+        return {{}, "", cluster};
     }
 
     std::vector<std::string> m_arguments;
-    StatisticsQuestion m_question;
+    StatsJob m_job;
     std::optional<View> m_view;
-    std::string m_times;
+
     std::optional<Region> m_box;
     std::string m_area;
     std::vector<std::string> m_groups;

@@ -51,6 +51,10 @@ void describe_store(const Json& store, std::vector<Row>& rows) {
             rows.push_back({name + " waiting", describe_waiting(name, cursor["waiting"])});
         }
     }
+    rows.push_back({"readers", std::to_string(store["readers"].size())});
+    for (const Json& reader : store["readers"]) {
+        rows.push_back({"  process " + reader["process"].dump(), "since " + text_or(reader["since"], "")});
+    }
     rows.push_back({"failed documents", std::to_string(store["failedDocuments"].size())});
     for (size_t listed = 0; const auto& [object, reason] : store["failedDocuments"].items()) {
         if (listed++ < most_failures_listed) {

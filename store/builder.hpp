@@ -14,24 +14,18 @@ class StoreBuilder {
 public:
     /// Takes the writer's lock. Throws if the folder holds a store, unless that may be replaced.
     StoreBuilder(const Path& folder, bool replace);
-    /// Removes what was not published.
-    ~StoreBuilder();
+
+    const StoreFolder& folder() const { return m_folder; }
 
     /// `keep_history` is in seconds or StoreState::none; by default 30 days, or for a history file for ever.
-    StoreState fill(const SortedInput& data, std::optional<Time> keep_history);
-
+    StoreState fill(const SortedInput& data, std::optional<Time> keep_history) const;
     /// Adds the caller's own records.
-    void write(const std::function<void(Transaction&)>& change);
-
-    /// Makes the store safe from crashes.
-    void sync() const { m_database->sync(); }
-
-    void publish();
+    void write(const std::function<void(Transaction&)>& change) const { m_database.write(change); }
+    void publish() const { m_database.publish(); }
 
 private:
     StoreFolder m_folder;
-    Path m_file;
-    std::optional<Database> m_database;
+    NewDatabase m_database;
 };
 
 } // namespace osmdex

@@ -3,7 +3,6 @@
 #include "base/algorithms.hpp"
 #include "base/context.hpp"
 #include "base/error.hpp"
-#include "store/indexes.hpp"
 
 namespace osmdex {
 
@@ -21,13 +20,6 @@ std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32
     sort_unique(span.touched);
     sort_unique(span.changesets);
     return span.last > cursor ? std::optional(std::move(span)) : std::nullopt;
-}
-
-std::vector<ObjectId> with_parents(const Snapshot& snapshot, std::vector<ObjectId> members) {
-    append(members, find_parents(snapshot, members, Type::way));
-    append(members, find_parents(snapshot, members, Type::relation));
-    sort_unique(members);
-    return members;
 }
 
 } // namespace osmdex

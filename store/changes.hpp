@@ -1,7 +1,6 @@
 #pragma once
 
-#include "osm/object_cache.hpp"
-#include "store/store.hpp"
+#include "store/store_reader.hpp"
 
 namespace osmdex {
 
@@ -16,13 +15,10 @@ struct CommitSpan {
     static std::optional<CommitSpan> following(const Snapshot& snapshot, uint32_t cursor);
 };
 
-/// `members`, with the ways and relations that may use them, and those ways' relations. Sorted.
-std::vector<ObjectId> with_parents(const Snapshot& snapshot, std::vector<ObjectId> members);
-
-/// Runs a list of objects through a pipeline (see run_pipeline): `work(state, finder, object)` on all cores, and
+/// Runs a list of objects through a pipeline (see run_pipeline): `work(state, reader, object)` on all cores, and
 /// `write(state)` after every few, in order.
 template <typename State, typename Work, typename Write, typename... Arguments>
-void scan_objects(ObjectCache& cache, std::span<const ObjectId> objects, Work work, Write write,
+void scan_objects(const Snapshot& snapshot, std::span<const ObjectId> objects, Work work, Write write,
                   const Arguments&... arguments) {
     struct Slot {
         explicit Slot(const Arguments&... arguments) : state(arguments...) {}
@@ -31,18 +27,19 @@ void scan_objects(ObjectCache& cache, std::span<const ObjectId> objects, Work wo
         std::span<const ObjectId> objects;
     };
     const auto read = [&](Slot& slot) {
-        const size_t count = !objects.empty() && objects[0].type == Type::relation ? 4 : 256;
-        slot.objects = objects.first(std::min(count, objects.size()));
-        slot.objects = {slot.objects.begin(),
-                        std::ranges::find_if(slot.objects, [&](ObjectId o) { return o.type != objects[0].type; })};
+        // A job has objects of one type. A relation stands for far more work than the others.
+        const size_t most = !objects.empty() && objects[0].type == Type::relation ? 4 : 256;
+        const auto next = objects.first(std::min(most, objects.size()));
+        slot.objects = {next.begin(),
+                        std::ranges::find_if(next, [&](ObjectId object) { return object.type != next[0].type; })};
         objects = objects.subspan(slot.objects.size());
         return !slot.objects.empty();
     };
     const auto each = [&](Slot& slot) {
-        ObjectFinder finder(cache);
+        StoreReader reader(snapshot);
         for (const ObjectId object : slot.objects) {
-            finder.trim();
-            work(slot.state, finder, object);
+            reader.trim();
+            work(slot.state, reader, object);
         }
     };
     run_pipeline<Slot>(

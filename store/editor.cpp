@@ -1,8 +1,10 @@
 #include "store/editor.hpp"
 
 #include "base/algorithms.hpp"
-#include "osm/block.hpp"
+#include "store/packing.hpp"
 #include "store/retention.hpp"
+
+#include <numeric>
 
 namespace osmdex {
 namespace {
@@ -17,9 +19,9 @@ struct Rewrite {
     std::vector<Block> blocks;
     int64_t added_versions = 0;
 
-    void encode(ObjectCache& cache, const Horizon& horizon) {
-        ObjectFinder finder(cache);
-        const auto old = stored ? finder.block_of({type, *stored}) : std::span<const Object>();
+    void encode(BlockCache& cache, const Horizon& horizon) {
+        const auto old_block = stored ? cache.find(form_of(type), *stored) : nullptr;
+        const auto old = stored ? std::span(old_block->buffer.objects) : std::span<const Object>();
         std::vector<Object> objects;
         objects.reserve(old.size() + 2 * edits.size());
         auto edit = edits.begin();
@@ -40,10 +42,7 @@ struct Rewrite {
             stored.reset();
             return;
         }
-        blocks = encode_blocks(objects, Remainder::join);
-        for (Block& block : blocks) {
-            block.bytes = compress(block.bytes);
-        }
+        blocks = pack_blocks(objects);
     }
 };
 
@@ -59,8 +58,8 @@ std::vector<Rewrite> plan_rewrites(const Snapshot& base, const Edited& edited, s
         if (rewrites.empty() || covered < object) {
             std::optional<Id> block = base.find_block(object.type, object.id);
             covered = {object.type, block.value_or(std::numeric_limits<Id>::max())};
-            if (const auto last = block ? std::nullopt : base.last(table_of(object.type))) {
-                block = key_number(last->key);
+            if (const auto last = block ? std::nullopt : base.last_key(table_of(object.type))) {
+                block = key_number(*last);
             }
             if (rewrites.empty() || rewrites.back().type != object.type || rewrites.back().stored != block) {
                 rewrites.push_back({object.type, block, {}, {}, 0});
@@ -75,7 +74,7 @@ std::vector<Rewrite> plan_rewrites(const Snapshot& base, const Edited& edited, s
 
 } // namespace
 
-StoreEditor::StoreEditor(const Store& store) : m_store(store), m_base(store), m_cache(m_base), m_finder(m_cache) {
+StoreEditor::StoreEditor(const Store& store) : m_store(store), m_base(store), m_reader(m_base) {
     state = m_base.state();
     extent = Extent::read(m_base);
 }
@@ -83,15 +82,17 @@ StoreEditor::StoreEditor(const Store& store) : m_store(store), m_base(store), m_
 void StoreEditor::prefetch(std::span<const Object> objects) {
     constexpr size_t objects_per_job = 128;
     parallel_for((objects.size() + objects_per_job - 1) / objects_per_job, [&](size_t job) {
-        ObjectFinder finder(m_cache);
+        std::shared_ptr<const DecodedBlock> block;
         for (size_t i = job * objects_per_job; i < std::min(objects.size(), (job + 1) * objects_per_job); ++i) {
-            finder.block_of(objects[i].object_id());
+            if (!block || block->form != form_of(objects[i].type) || objects[i].id > block->last) {
+                block = m_base.cache().find(form_of(objects[i].type), objects[i].id);
+            }
         }
     });
 }
 
 std::vector<ObjectId> StoreEditor::find_ways_of(std::span<const ObjectId> nodes) const {
-    std::vector<ObjectId> ways = find_parents(m_base, nodes, Type::way);
+    std::vector<ObjectId> ways = m_reader.parents(nodes, Type::way);
     for (auto edit = m_edited.lower_bound({Type::way, lowest_id});
          edit != m_edited.end() && edit->first.type == Type::way; ++edit) {
         ways.push_back(edit->first);
@@ -100,13 +101,13 @@ std::vector<ObjectId> StoreEditor::find_ways_of(std::span<const ObjectId> nodes)
 }
 
 Versions StoreEditor::versions(ObjectId object) {
-    m_finder.trim();
+    m_reader.trim();
     return held_versions(object);
 }
 
 Versions StoreEditor::held_versions(ObjectId object) {
     const auto edited = m_edited.find(object);
-    return edited != m_edited.end() ? edited->second : m_finder.versions(object);
+    return edited != m_edited.end() ? edited->second : m_reader.versions(object);
 }
 
 void StoreEditor::add(const Object& version) {
@@ -114,7 +115,7 @@ void StoreEditor::add(const Object& version) {
     const auto [entry, is_first_edit] = m_edited.try_emplace(object);
     std::vector<Object>& versions = entry->second;
     if (is_first_edit) {
-        for (const Object& earlier : m_finder.versions(object)) {
+        for (const Object& earlier : m_reader.versions(object)) {
             versions.push_back(m_earlier.add(earlier));
         }
     }
@@ -142,15 +143,15 @@ void StoreEditor::add(const Object& version) {
         extent.add(version.location);
     }
     if (!same_members || was_entity != is_entity(versions) || (object.type == Type::node && own_box() != box_before)) {
-        m_to_place.push_back(object);
+        m_moved.push_back(object);
     }
 }
 
-void StoreEditor::note_outside(uint32_t changeset) {
+void StoreEditor::note_outside(uint32_t changeset, Time seen) {
     if (m_outside.insert(changeset).second) {
-        link_changeset_outside(changeset, m_links);
+        link_changeset_outside(changeset, seen, m_links);
         // What has been published of it must now be marked as incomplete.
-        if (const auto known = find_changeset(m_base, changeset); !known.reaches_outside && !known.candidates.empty()) {
+        if (const auto known = m_reader.changeset(changeset); !known.reaches_outside && !known.candidates.empty()) {
             m_open.changesets.push_back(changeset);
         }
     }
@@ -178,21 +179,21 @@ CellBox StoreEditor::box_of(ObjectId object) {
 
 // Parents that took a member only in these edits are listed already, so the links from before them are enough.
 void StoreEditor::link_moved_objects() {
-    sort_unique(m_to_place);
-    append(m_to_place, find_parents(m_base, m_to_place, Type::way));
-    sort_unique(m_to_place);
+    sort_unique(m_moved);
+    append(m_moved, m_reader.parents(m_moved, Type::way));
+    sort_unique(m_moved);
     // Most ways stay within their cells, which spares their relations a walk over every member.
     std::vector<ObjectId> grown;
     const auto box_before = [&](const auto& self, ObjectId object) -> CellBox {
-        return all_time_box(m_finder.versions(object), [&](ObjectId member) { return self(self, member); });
+        return all_time_box(m_reader.versions(object), [&](ObjectId member) { return self(self, member); });
     };
-    std::ranges::copy_if(m_to_place, std::back_inserter(grown), [&](ObjectId object) {
-        m_finder.trim();
+    std::ranges::copy_if(m_moved, std::back_inserter(grown), [&](ObjectId object) {
+        m_reader.trim();
         return object.type != Type::way || box_of(object) != box_before(box_before, object);
     });
-    append(m_to_place, find_parents(m_base, grown, Type::relation));
-    sort_unique(m_to_place);
-    for (const ObjectId object : m_to_place) {
+    append(m_moved, m_reader.parents(grown, Type::relation));
+    sort_unique(m_moved);
+    for (const ObjectId object : m_moved) {
         if (is_entity(versions(object))) {
             link_cells(object, box_of(object), m_links);
         }
@@ -207,8 +208,7 @@ void StoreEditor::write() {
     std::vector<ObjectId> superseded;
     std::vector<uint32_t> expired;
     for (auto commit = Commit::read_from(m_base, 0);
-         commit && commit->time <= horizon.time && commit->number < horizon.commit &&
-         superseded.size() < 2 * size() + 100'000;
+         commit && horizon.has_passed(*commit) && superseded.size() < 2 * size() + 100'000;
          commit = Commit::read_from(m_base, commit->number + 1)) {
         append(superseded, commit->touched);
         expired.push_back(commit->number);
@@ -223,7 +223,7 @@ void StoreEditor::write() {
         for (size_t next = 0; next < rewrites.size(); ++next) {
             if (next % rewrites_at_once == 0) {
                 parallel_for(std::min(rewrites_at_once, rewrites.size() - next),
-                             [&](size_t i) { rewrites[next + i].encode(m_cache, horizon); });
+                             [&](size_t i) { rewrites[next + i].encode(m_base.cache(), horizon); });
             }
             const Rewrite rewrite = std::move(rewrites[next]);
             if (rewrite.stored) {
@@ -246,6 +246,9 @@ void StoreEditor::write() {
         for (const auto& [name, value] : records) {
             write_record(transaction, name, value);
         }
+        const uint64_t pruned =
+            m_base.total_versions() + size() - std::reduce(state.versions.begin(), state.versions.end());
+        write_stale_links(transaction, read_stale_links(m_base) + pruned + m_outside.size());
         extent.write(transaction);
         state.write(transaction);
     });

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "osm/object_cache.hpp"
-#include "store/indexes.hpp"
-#include "store/store.hpp"
+#include "store/store_reader.hpp"
 
 #include <set>
 
@@ -39,7 +37,7 @@ public:
     void add(const Object& version);
 
     /// Notes that the changeset has edits which were not taken.
-    void note_outside(uint32_t changeset);
+    void note_outside(uint32_t changeset, Time seen);
 
     /// Ends the commit under way, at `state.data_time`.
     void close_commit(int64_t sequence);
@@ -57,8 +55,7 @@ private:
 
     const Store& m_store;
     Snapshot m_base;
-    ObjectCache m_cache;
-    ObjectFinder m_finder;
+    StoreReader m_reader;
     ObjectBuffer m_added;
     ObjectBuffer m_earlier; ///< the stored versions of edited objects, so that their blocks need not stay in memory
     std::map<ObjectId, std::vector<Object>> m_edited;
@@ -66,7 +63,7 @@ private:
     Commit m_open;
     LinkSets m_links;
     std::set<uint32_t> m_outside;
-    std::vector<ObjectId> m_to_place; ///< objects whose all-time box may have grown
+    std::vector<ObjectId> m_moved; ///< objects whose all-time box may have grown
     std::map<Id, CellBox> m_way_boxes;
 };
 

@@ -8,19 +8,17 @@ namespace {
 constexpr unsigned cell_shift = 17;
 /// Each level's cells are twice as wide as the last's; the top one's span the map.
 constexpr unsigned cell_levels = 16;
-/// No group has this code, since no type has the number 3.
-constexpr int64_t outside_mark = 3;
 
 int64_t cell_key(unsigned level, unsigned row, unsigned column) {
     return int64_t{level} << 32U | int64_t{row} << 16U | column;
 }
 
 Table parent_table(Type member, Type parent) {
-    return parent == Type::way ? Table::node_ways
-                               : (member == Type::node ? Table::node_relations : Table::way_relations);
+    constexpr PerType<Table> of_relations{{Table::node_relations, Table::way_relations, Table::relation_relations}};
+    return parent == Type::way ? Table::node_ways : of_relations[member];
 }
 
-/// Ways are few in a relation and costly to read, so they are linked one by one.
+/// Eight neighbouring nodes share a key, as they mostly have the same parents. Other members are linked one by one.
 int64_t member_key(ObjectId member) {
     return member.type == Type::node ? member.id >> 3 : member.id;
 }
@@ -34,9 +32,7 @@ void add_link(std::vector<Link>& links, Link link) {
 std::vector<ObjectId> members_of_groups(const std::vector<Link>& links) {
     std::vector<ObjectId> firsts;
     for (const Link& link : links) {
-        if (link.to != outside_mark) {
-            firsts.push_back(IdGroup(link.to)[0]);
-        }
+        firsts.push_back(IdGroup(link.to)[0]);
     }
     sort_unique(firsts);
     std::vector<ObjectId> objects;
@@ -71,10 +67,7 @@ void link_members(const Object& version, LinkSets& links) {
         }
     }
     for (const Member& member : version.members) {
-        if (member.type != Type::relation) {
-            add_link(links[parent_table(member.type, Type::relation)],
-                     {member_key({member.type, member.id}), version.id});
-        }
+        add_link(links[parent_table(member.type, Type::relation)], {member_key({member.type, member.id}), version.id});
     }
 }
 
@@ -84,8 +77,8 @@ void link_changeset(const Object& version, LinkSets& links) {
     }
 }
 
-void link_changeset_outside(uint32_t changeset, LinkSets& links) {
-    add_link(links[Table::changesets], {changeset, outside_mark});
+void link_changeset_outside(uint32_t changeset, Time seen, LinkSets& links) {
+    add_link(links[Table::outside_changesets], {changeset, seen / seconds_per_day});
 }
 
 void link_cells(ObjectId object, const CellBox& box, LinkSets& links) {
@@ -125,8 +118,9 @@ std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<con
 }
 
 ChangesetObjects find_changeset(const Transaction& transaction, uint32_t changeset) {
-    const auto links = find_links(transaction, Table::changesets, std::array{KeyRange{changeset, changeset}});
-    return {members_of_groups(links), std::ranges::find(links, outside_mark, &Link::to) != links.end()};
+    const std::array range{KeyRange{changeset, changeset}};
+    return {members_of_groups(find_links(transaction, Table::changesets, range)),
+            !find_links(transaction, Table::outside_changesets, range).empty()};
 }
 
 std::vector<uint32_t> list_changesets(const Transaction& transaction, uint32_t first, uint32_t last) {

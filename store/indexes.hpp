@@ -1,10 +1,12 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "geometry/shape.hpp"
 #include "store/links.hpp"
 
-/// What the link tables hold. They are coarse to stay small: a link stands for a group of eight ids, and stays
-/// when the reason for it is gone. So a look-up gives candidates, which the caller checks against the objects.
+/// What the link tables hold. They are coarse to stay small: most links stand for a group of eight ids, and a link
+/// stays until the store is compacted, even if the reason for it is gone. So a look-up gives candidates, which the
+/// caller checks against the objects.
 namespace osmdex {
 
 /// A run of neighbouring ids of one type.
@@ -56,13 +58,13 @@ CellBox all_time_box(Versions versions, BoxOf box_of) {
 
 void link_members(const Object& version, LinkSets& links);
 void link_changeset(const Object& version, LinkSets& links);
-/// Notes that a changeset has edits which the store did not take.
-void link_changeset_outside(uint32_t changeset, LinkSets& links);
+/// Notes that a changeset has edits which the store did not take, and the day on which it saw them.
+void link_changeset_outside(uint32_t changeset, Time seen, LinkSets& links);
 void link_cells(ObjectId object, const CellBox& box, LinkSets& links);
 
 // Each of these returns a sorted list of candidates.
 
-/// The ways or relations that use one of `members` directly, or once did.
+/// The ways or relations whose shapes use one of `members` directly, or once did. No shape uses a relation.
 std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<const ObjectId> members, Type parent_type);
 
 struct ChangesetObjects {

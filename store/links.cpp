@@ -12,43 +12,31 @@
 namespace osmdex {
 namespace {
 
-using StoreBlock = std::function<void(std::string_view, std::string_view)>;
+std::string key_of(Link link) {
+    return number_key(link.from) + number_key(link.to);
+}
 
-/// Packs sorted links into blocks, each under the key of its last link.
-class LinkPacker {
-public:
-    /// Four blocks of this size fill a page.
-    static constexpr size_t full_block = 970;
+} // namespace
 
-    explicit LinkPacker(StoreBlock store, size_t block_size = full_block)
-        : m_store(std::move(store)), m_block_size(block_size) {}
-
-    void add(Link link) {
-        if (m_text.size() > 0 && link == m_previous) {
-            return;
-        }
-        if (m_text.size() >= m_block_size) {
-            finish();
-        }
-        VarintWriter out(m_text);
-        out.delta(m_previous.from, link.from);
-        out.delta(m_previous.to, link.to);
+void LinkPacker::add(Link link) {
+    if (m_text.size() > 0 && link == m_previous) {
+        return;
     }
-
-    void finish() {
-        if (m_text.size() > 0) {
-            m_store(number_key(m_previous.from) + number_key(m_previous.to), m_text.view());
-        }
-        m_text.clear();
-        m_previous = {};
+    if (m_text.size() >= m_block_size) {
+        finish();
     }
+    VarintWriter out(m_text);
+    out.delta(m_previous.from, link.from);
+    out.delta(m_previous.to, link.to);
+}
 
-private:
-    StoreBlock m_store;
-    size_t m_block_size;
-    Text m_text;
-    Link m_previous;
-};
+void LinkPacker::finish() {
+    if (m_text.size() > 0) {
+        m_store(m_table, key_of(m_previous), m_text.view());
+    }
+    m_text.clear();
+    m_previous = {};
+}
 
 std::vector<Link> unpack_links(std::string_view block) {
     std::vector<Link> links;
@@ -63,37 +51,48 @@ std::vector<Link> unpack_links(std::string_view block) {
     return links;
 }
 
-} // namespace
-
 std::vector<Link> find_links(const Transaction& transaction, Table table, std::span<const KeyRange> ranges) {
     std::vector<Link> found;
     std::vector<Link> block;
     std::string block_key;
     for (const auto& [first, last] : ranges) {
-        for (bool more = true; more;) {
+        while (true) {
             auto link = std::ranges::lower_bound(block, first, {}, &Link::from);
             for (; link != block.end() && link->from <= last; ++link) {
                 found.push_back(*link);
             }
-            if ((more = link == block.end())) {
-                const auto next = transaction.seek(table, std::max(number_key(first), block_key + '\0'));
-                if (!next) {
-                    return found;
-                }
-                block_key = next->key;
-                block = unpack_links(next->value);
+            if (link != block.end()) {
+                break; // the range ends in this block, where the next may begin
             }
+            const auto next = transaction.seek(table, std::max(number_key(first), block_key + '\0'));
+            if (!next) {
+                return found;
+            }
+            block_key = next->key;
+            block = unpack_links(next->value);
         }
     }
     return found;
 }
 
+void for_each_link_block(const Transaction& transaction, Table table, int64_t first,
+                         const std::function<void(std::span<const Link>)>& visit) {
+    for (auto block = transaction.seek(table, number_key(first)); block;
+         block = transaction.seek(table, block->key + '\0')) {
+        throw_if_stopped();
+        const std::vector<Link> links = unpack_links(block->value);
+        visit({std::ranges::lower_bound(links, first, {}, &Link::from), links.end()});
+    }
+}
+
 void insert_links(Transaction& transaction, Table table, std::vector<Link> links) {
     sort_unique(links);
     for (auto next = links.begin(); next != links.end();) {
-        auto block = transaction.seek(table, number_key(next->from) + number_key(next->to));
+        auto block = transaction.seek(table, key_of(*next));
         const bool past_the_end = !block;
-        block = past_the_end ? transaction.last(table) : block;
+        if (const auto last = past_the_end ? transaction.last_key(table) : std::nullopt) {
+            block = transaction.seek(table, *last);
+        }
         const std::vector<Link> stored = block ? unpack_links(block->value) : std::vector<Link>{};
         const auto end = past_the_end ? links.end() : std::upper_bound(next, links.end(), stored.back());
         std::vector<Link> merged;
@@ -102,12 +101,12 @@ void insert_links(Transaction& transaction, Table table, std::vector<Link> links
             continue;
         }
         if (block) {
-            transaction.erase(table, std::string(block->key));
+            transaction.erase(table, block->key);
         }
         // A block may grow by half before it splits, or each insertion would leave a crumb behind.
         const bool splits =
             merged.size() > stored.size() * 3 / 2 || block->value.size() > LinkPacker::full_block * 3 / 2;
-        LinkPacker packer([&](std::string_view key, std::string_view value) { transaction.put(table, key, value); },
+        LinkPacker packer(table, std::bind_front(&Transaction::put, &transaction),
                           splits ? LinkPacker::full_block : SIZE_MAX);
         std::ranges::for_each(merged, [&](Link link) { packer.add(link); });
         packer.finish();
@@ -127,14 +126,17 @@ void LinkSorter::spill() {
     auto& run = m_runs.emplace_back();
     constexpr size_t run_block = 32768;
     LinkPacker packer(
-        [&](std::string_view, std::string_view bytes) { run.emplace_back(m_spilled.append(bytes), bytes.size()); },
+        {},
+        [&](Table, std::string_view, std::string_view bytes) {
+            run.emplace_back(m_spilled.append(bytes), bytes.size());
+        },
         run_block);
     std::ranges::for_each(m_buffer, [&](Link link) { packer.add(link); });
     packer.finish();
     m_buffer.clear();
 }
 
-void LinkSorter::finish(const StoreBlock& store) {
+void LinkSorter::finish(Table table, const AppendEntry& append) {
     spill();
     m_buffer.shrink_to_fit();
     struct Cursor {
@@ -161,7 +163,7 @@ void LinkSorter::finish(const StoreBlock& store) {
     for (size_t run = 0; run < m_runs.size(); ++run) {
         advance(run);
     }
-    LinkPacker packer(store);
+    LinkPacker packer(table, append);
     while (!heads.empty()) {
         const auto [link, run] = heads.top();
         heads.pop();

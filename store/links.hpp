@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/scratch.hpp"
-#include "store/database.hpp"
+#include "store/transaction.hpp"
 
 #include <map>
 #include <span>
@@ -23,6 +23,32 @@ using LinkSets = std::map<Table, std::vector<Link>>;
 /// Inclusive.
 using KeyRange = std::pair<int64_t, int64_t>;
 
+/// Packs sorted links into blocks, each under the key of its last link.
+class LinkPacker {
+public:
+    static constexpr size_t full_block = 1024;
+
+    LinkPacker(Table table, AppendEntry store, size_t block_size = full_block)
+        : m_table(table), m_store(std::move(store)), m_block_size(block_size) {}
+
+    /// Passes over a link that repeats the one before.
+    void add(Link link);
+    void finish();
+
+private:
+    Table m_table;
+    AppendEntry m_store;
+    size_t m_block_size;
+    Text m_text;
+    Link m_previous;
+};
+
+std::vector<Link> unpack_links(std::string_view block);
+
+/// Shows `visit` all the links from the key `first` on, a few at a time.
+void for_each_link_block(const Transaction& transaction, Table table, int64_t first,
+                         const std::function<void(std::span<const Link>)>& visit);
+
 /// The links from keys in `ranges`, which must be sorted and apart.
 std::vector<Link> find_links(const Transaction& transaction, Table table, std::span<const KeyRange> ranges);
 
@@ -33,8 +59,8 @@ class LinkSorter {
 public:
     void add(std::span<const Link> links);
 
-    /// Calls `store` with the key and value of each block, in order.
-    void finish(const std::function<void(std::string_view, std::string_view)>& store);
+    /// Appends the links in order, as that table.
+    void finish(Table table, const AppendEntry& append);
 
 private:
     void spill();

@@ -1,6 +1,7 @@
 #include "store/records.hpp"
 
 #include "base/varint.hpp"
+#include "store/packing.hpp"
 
 namespace osmdex {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/json.hpp"
 #include "base/time.hpp"
 #include "osm/object.hpp"
-#include "store/database.hpp"
+#include "store/transaction.hpp"
 
 #include <map>
 #include <vector>

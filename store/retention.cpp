@@ -16,4 +16,17 @@ Horizon find_horizon(const Transaction& transaction, const StoreState& state) {
     return horizon;
 }
 
+uint64_t read_stale_links(const Transaction& transaction) {
+    const Json count = read_record(transaction, "stale_links");
+    return count.is_null() ? 0 : count.get<uint64_t>();
+}
+
+void write_stale_links(Transaction& transaction, uint64_t count) {
+    write_record(transaction, "stale_links", count);
+}
+
+bool is_shorter_retention(Time wanted, Time stored) {
+    return wanted != StoreState::none && (stored == StoreState::none || wanted < stored);
+}
+
 } // namespace osmdex

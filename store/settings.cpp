@@ -8,7 +8,7 @@ namespace osmdex {
 
 std::optional<Region> read_region(const Transaction& transaction) {
     const Json stored = read_record(transaction, "region");
-    return stored.is_null() ? std::nullopt : std::optional(Region(read_geojson_place(stored).shape));
+    return stored.is_null() ? std::nullopt : std::optional(Region(read_geojson_shape(stored).shape));
 }
 
 void write_region(Transaction& transaction, const std::optional<Region>& region) {
@@ -25,6 +25,10 @@ std::optional<Time> read_retention(const Transaction& transaction) {
 
 void write_retention(Transaction& transaction, Time keep_history) {
     StoreState state = StoreState::read(transaction);
+    if (is_shorter_retention(keep_history, state.keep_history)) {
+        // An update prunes only the blocks that it rewrites, so this makes a compaction due.
+        write_stale_links(transaction, INT64_MAX);
+    }
     state.keep_history = keep_history;
     state.write(transaction);
     write_record(transaction, "retention_chosen", true);

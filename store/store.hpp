@@ -1,53 +1,31 @@
 #pragma once
 
 #include "osm/dataset.hpp"
+#include "store/folder.hpp"
 #include "store/records.hpp"
 
 namespace osmdex {
 
-/// A store's folder: a small manifest, which gives the format version and names the data file. Replacing the
-/// manifest replaces the whole store in one step.
-class StoreFolder {
-public:
-    /// Refuses a format that it does not know, and a second writer, without touching anything.
-    StoreFolder(Path path, Access access);
-
-    const Path& path() const { return m_path; }
-
-    Path manifest() const { return m_path / "osmdex-store.json"; }
-
-    /// Nothing if the folder holds no store.
-    std::optional<Path> data_file() const;
-
-    /// A name for a new data file.
-    Path new_data_file() const;
-
-    /// Makes `file` the store, and removes any other.
-    void adopt(const Path& file) const;
-
-    /// Removes the data files that the manifest does not name.
-    void remove_leftovers() const;
-
-private:
-    Path m_path;
-    std::optional<File> m_writer_lock;
-};
-
 /// An open store. One process may write to it, while any number on the same host read.
 class Store {
 public:
+    /// A writer migrates a store of an older format, and a reader refuses it.
     Store(const Path& folder, Access access);
 
-    const Database& database() const { return m_database; }
     const StoreFolder& folder() const { return m_folder; }
     const Path& path() const { return m_folder.path(); }
 
     /// Runs `change` in a transaction of its own, and commits it.
-    void write(const std::function<void(Transaction&)>& change) const;
+    void write(const std::function<void(Transaction&)>& change) const { run_transaction(m_database, change); }
 
 private:
+    friend class Snapshot;
+
+    Path find_head() const;
+
+    Access m_access;
     StoreFolder m_folder;
-    Database m_database;
+    Database m_database{[this] { return find_head(); }};
 };
 
 constexpr Table table_of(Type type) {
@@ -57,18 +35,19 @@ constexpr Table table_of(Type type) {
 /// A store as it stands at one moment, whatever is written later. Threads may share one.
 class Snapshot : public Transaction, public Dataset {
 public:
-    explicit Snapshot(const Store& store)
-        : Transaction(store.database(), Access::read), m_state(StoreState::read(*this)) {}
+    explicit Snapshot(const Store& store);
 
     const StoreState& state() const { return m_state; }
 
     std::optional<Id> find_block(Type type, Id from) const override;
     std::string block_bytes(Type type, Id last) const override;
+    size_t blocks_per_job(Type type) const override;
     std::optional<std::vector<ObjectId>> entities_in(std::span<const Box> boxes) const override;
     uint64_t version_count(Type type) const override { return m_state.versions.at(static_cast<size_t>(type)); }
 
 private:
     StoreState m_state;
+    std::optional<File> m_announcement;
 };
 
 } // namespace osmdex

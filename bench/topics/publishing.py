@@ -89,12 +89,25 @@ def one_diff(context: Context, cut: Path, edits: int) -> Comparison:
     )
 
 
-def comparisons(context: Context) -> Iterator[Comparison]:
+def history_file(context: Context) -> Path:
     history, cutter = context.data / "history/andorra.osh.pbf", context.data / "../tools/cut-history"
     if missing := [file for file in (history, cutter) if not file.is_file()]:
         raise BenchError(f"there is no {missing[0]}: give a folder with --data")
-    edits = edits_between(history)
+    return history
+
+
+def cut_minute(context: Context, edits: list[tuple[str, int]]) -> tuple[Path, int]:
+    """A folder with the base at START and a feed of one diff, and how many edits that has."""
     minute_end, cut = edits[EDITS_IN_A_MINUTE - 1][0], context.scratch / "minute"
-    execute([sys.executable, cutter, history, START, minute_end.removesuffix("Z"), cut, "--days", "1000"])
+    if not cut.exists():
+        cutter: Command = [sys.executable, context.data / "../tools/cut-history", history_file(context)]
+        execute([*cutter, START, minute_end.removesuffix("Z"), cut, "--days", "1000"])
+    return cut, sum(time <= minute_end for time, _ in edits)
+
+
+def comparisons(context: Context) -> Iterator[Comparison]:
+    history = history_file(context)
+    edits = edits_between(history)
+    cut, count = cut_minute(context, edits)
     yield throughput(context, history, cut / "base.osm.pbf", {changeset for _, changeset in edits})
-    yield one_diff(context, cut, sum(time <= minute_end for time, _ in edits))
+    yield one_diff(context, cut, count)

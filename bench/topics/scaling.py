@@ -11,13 +11,15 @@ from bench.measure import Comparison, Pair, Side
 from bench.topics.storing import stored_objects
 
 HEAP_BYTES = 4 * 2**30
+# A run of ids that is longer than any real id, so that each copy follows the last.
+APART = 2**34
 
 
-def tiled(context: Context, source: Path, copies: int) -> Path:
-    path = context.scratch / f"{copies}x-{source.name}"
+def tiled(context: Context, source: Path, copies: int, ids_in_a_run: int = APART) -> Path:
+    path = context.scratch / f"{copies}x-{ids_in_a_run}-{source.name}"
     if not path.exists():
         subprocess.run(["cmake", "--build", ROOT / "build", "--target", "osmdex_tile"], capture_output=True, check=True)
-        execute([ROOT / "build/osmdex_tile", source, str(copies), path])
+        execute([ROOT / "build/osmdex_tile", source, str(copies), str(ids_in_a_run), path])
     return path
 
 

@@ -11,9 +11,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from bench.context import BenchError, Command, Context, execute
+from bench.context import Command, Context, execute
 from bench.measure import Comparison, Pair, Side
 from bench.postgres import Postgres, osm2pgsql_name, private_postgres
+from bench.topics.publishing import history_file
 from bench.topics.storing import stored_objects
 
 START, END = "2015-01-01", "2017-01-01"
@@ -41,9 +42,7 @@ class Feed:
 
 @contextmanager
 def served_feed(context: Context) -> Iterator[Feed]:
-    history, cutter = context.data / "history/andorra.osh.pbf", context.data / "../tools/cut-history"
-    if missing := [file for file in (history, cutter) if not file.is_file()]:
-        raise BenchError(f"there is no {missing[0]}: give a folder with --data")
+    history, cutter = history_file(context), context.data / "../tools/cut-history"
     cut = context.scratch / "andorra"
     execute([sys.executable, cutter, history, START, END, cut, "--days", "7"])
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=str(cut / "feed"))) as server:

@@ -24,7 +24,7 @@ std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names) 
         entry.meta = json_at(marks.value(name, Json()), "/mappings/_meta");
         const Json mark = json_at(entry.meta, "/osmdex");
         if (mark.is_object() && mark.value("index", "") == name &&
-            name == names.index(names.part_of(name), mark.value("load", ""))) {
+            name == names.index(names.suffix_of(name), mark.value("load", ""))) {
             entry.load = mark.value("load", "");
             entry.lease = mark.value("lease", Json::object());
         }
@@ -39,7 +39,7 @@ std::optional<std::string> try_to_delete(Cluster& cluster, const std::string& in
 
 bool is_replaced(const IndexEntry& entry, const IndexNames& names) {
     return !entry.load.empty() && entry.aliases.size() == 1 &&
-           entry.aliases.contains(names.replaced_alias(names.part_of(entry.name), entry.load));
+           entry.aliases.contains(names.replaced_alias(names.suffix_of(entry.name), entry.load));
 }
 
 uint64_t count_documents(Cluster& cluster, const std::string& index) {

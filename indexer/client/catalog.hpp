@@ -13,6 +13,9 @@ struct IndexEntry {
     std::string load;                    ///< empty unless osmdex made this very index for this name
     Json lease;
     Json meta; ///< the whole `_meta` of its mapping
+
+    /// See mapping/document.hpp. Release 0.1 did not record it.
+    int documents_version() const { return load.empty() ? 1 : meta["osmdex"].value("documents", 1); }
 };
 
 /// The indices that have, or stand behind, one of the names or a name like them.

@@ -20,23 +20,23 @@ IndexNames::IndexNames(std::string name) : m_name(std::move(name)) {
     }
 }
 
-std::string IndexNames::alias(std::string_view part) const {
-    return fmt::format("{}-{}", m_name, part);
+std::string IndexNames::alias(std::string_view suffix) const {
+    return fmt::format("{}-{}", m_name, suffix);
 }
 
-std::string IndexNames::index(std::string_view part, std::string_view load) const {
-    return fmt::format("{}-{}-{}", m_name, part, load);
+std::string IndexNames::index(std::string_view suffix, std::string_view load) const {
+    return fmt::format("{}-{}-{}", m_name, suffix, load);
 }
 
-std::string IndexNames::write_alias(std::string_view part, std::string_view load) const {
-    return index(part, load) + "-write";
+std::string IndexNames::write_alias(std::string_view suffix, std::string_view load) const {
+    return index(suffix, load) + "-write";
 }
 
-std::string IndexNames::replaced_alias(std::string_view part, std::string_view load) const {
-    return index(part, load) + "-replaced";
+std::string IndexNames::replaced_alias(std::string_view suffix, std::string_view load) const {
+    return index(suffix, load) + "-replaced";
 }
 
-std::string_view IndexNames::part_of(std::string_view index) const {
+std::string_view IndexNames::suffix_of(std::string_view index) const {
     const std::string_view rest = index.substr(std::min(index.size(), m_name.size() + 1));
     return rest.substr(0, rest.find('-'));
 }

@@ -5,8 +5,8 @@
 
 namespace osmdex {
 
-/// The names that follow from `--index`. A *part* is `node`, `way`, `relation` or `history`; a *load* is the
-/// indices of one import.
+/// The names that follow from `--index`. A *suffix* says what an index holds: `node`, `way`, `relation` or `history`; a
+/// *load* is the indices of one import.
 class IndexNames {
 public:
     /// Throws UsageError unless the name is one that every server takes.
@@ -15,17 +15,17 @@ public:
     /// The alias over nodes, ways and relations.
     const std::string& name() const { return m_name; }
 
-    std::string alias(std::string_view part) const;
-    std::string index(std::string_view part, std::string_view load) const;
+    std::string alias(std::string_view suffix) const;
+    std::string index(std::string_view suffix, std::string_view load) const;
 
     /// The hidden alias through which osmdex writes. It goes with its index, so a write can reach no other load.
-    std::string write_alias(std::string_view part, std::string_view load) const;
+    std::string write_alias(std::string_view suffix, std::string_view load) const;
 
     /// The hidden alias that marks an index as replaced, and so as free to be deleted.
-    std::string replaced_alias(std::string_view part, std::string_view load) const;
+    std::string replaced_alias(std::string_view suffix, std::string_view load) const;
 
-    /// The part that one of the names above belongs to.
-    std::string_view part_of(std::string_view index) const;
+    /// The suffix in one of the names above.
+    std::string_view suffix_of(std::string_view index) const;
 
 private:
     std::string m_name;

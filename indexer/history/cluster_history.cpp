@@ -175,12 +175,12 @@ ClusterHistory::ClusterHistory(ClusterOptions cluster, const IndexNames& names)
     : m_cluster(std::make_shared<Cluster>(std::move(cluster))), m_only(clause::everything()) {
     const auto entries = list_indices(*m_cluster, names);
     const auto own = std::ranges::find_if(entries, [&](const IndexEntry& entry) {
-        return entry.aliases.contains(names.alias(history_part)) && entry.meta.contains("coverage");
+        return entry.aliases.contains(names.alias(history_suffix)) && entry.meta.contains("coverage");
     });
     if (own == entries.end()) {
         fail("there is no index \"{}\" at {}; name a file or --store, check --index, or make it with `osmdex import "
              "--history`",
-             names.alias(history_part), m_cluster->name());
+             names.alias(history_suffix), m_cluster->name());
     }
     m_index = own->name;
     m_coverage = {own->meta["coverage"]["from"], own->meta["coverage"]["until"]};

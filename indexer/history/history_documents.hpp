@@ -7,7 +7,7 @@
 namespace osmdex {
 
 /// The part of a load that holds the history.
-inline constexpr auto history_part = "history";
+inline constexpr auto history_suffix = "history";
 
 /// The body of the request that creates the history index.
 Json history_index_body(Coverage coverage);

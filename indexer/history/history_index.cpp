@@ -51,8 +51,8 @@ uint64_t encode_history(const Dataset& data, Coverage coverage, const std::funct
 void update_history(const Snapshot& snapshot, const CommitSpan& span, bool unsure, Cluster& cluster,
                     const LiveLoad& load, const BulkOptions& bulk) {
     const auto history = std::make_shared<LocalHistory>(snapshot, coverage_of(snapshot.state()));
-    const auto work = [&](StateActions& job, ObjectFinder& finder, ObjectId entity) {
-        const Versions versions = finder.versions(entity);
+    const auto work = [&](StateActions& job, ObjectReader& reader, ObjectId entity) {
+        const Versions versions = reader.versions(entity);
         News news{span.after};
         const auto timeline = history->timeline_of(versions, span.last, &news);
         if (news.commits.empty()) {
@@ -60,7 +60,7 @@ void update_history(const Snapshot& snapshot, const CommitSpan& span, bool unsur
         }
         const auto send = [&](uint32_t time, std::string_view document) {
             Text action;
-            load.write_action(history_part, history_document_id(entity, time), span.last, document, action);
+            load.write_action(history_suffix, history_document_id(entity, time), span.last, document, action);
             job.actions.add(action.view());
         };
         // The index holds this entity as of one of the `earlier` commits, but which is not known. A state need not be
@@ -90,10 +90,11 @@ void update_history(const Snapshot& snapshot, const CommitSpan& span, bool unsur
         }
     };
     BulkLoader loader(cluster, bulk, failing_listener());
-    ObjectCache cache(snapshot);
-    scan_objects<StateActions>(cache, with_parents(snapshot, span.touched), work, [&](StateActions& job) {
-        std::exchange(job.actions, {}).read([&](std::string_view text) { loader.add("", text); });
-    });
+
+    scan_objects<StateActions>(
+        snapshot, StoreReader(snapshot).with_parents(span.touched), work, [&](StateActions& job) {
+            std::exchange(job.actions, {}).read([&](std::string_view text) { loader.add("", text); });
+        });
     loader.flush();
 }
 

@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "indexer/client/search.hpp"
-#include "mapping/document.hpp"
 #include "net/backoff.hpp"
 
 namespace osmdex {
@@ -140,24 +139,23 @@ private:
             }
         } else if (result.status != 400 || result.reason.starts_with("index_closed")) {
             fail("{} refuses writes, as for {}: {}", m_loader.m_cluster.name(), describe(action), result.reason);
-        } else if (!retry_as_outline(action, result.reason, attempt.unfinished)) {
+        } else if (!retry_mended(action, result.reason, attempt.unfinished)) {
             reject(action, result.reason);
         }
     }
 
-    bool retry_as_outline(std::string_view action, const std::string& reason, std::string& unfinished) {
-        const size_t line_end = action.find('\n') + 1;
-        const std::string_view document = action.substr(line_end);
-        const bool blames_shape = reason.find("[shape]") != std::string::npos && !document.empty();
-        const auto outline = blames_shape ? as_outline(document) : std::nullopt;
-        if (outline) {
-            unfinished.append(action.substr(0, line_end)).append(*outline).append("\n");
-            const std::scoped_lock lock(m_loader.m_mutex);
-            if (m_loader.m_listener.outlined) {
-                m_loader.m_listener.outlined(rejection(action, reason));
-            }
+    bool retry_mended(std::string_view action, const std::string& reason, std::string& unfinished) {
+        const std::string_view line = action.substr(0, action.find('\n') + 1);
+        const bool blames_shape = reason.find("[shape]") != std::string::npos && line.size() < action.size();
+        if (!blames_shape || !m_loader.m_listener.mend || !m_mended.emplace(line).second) {
+            return false;
         }
-        return outline.has_value();
+        const std::scoped_lock lock(m_loader.m_mutex);
+        const std::string document = m_loader.m_listener.mend(rejection(action, reason));
+        if (!document.empty()) {
+            unfinished.append(line).append(document).append("\n");
+        }
+        return !document.empty();
     }
 
     void wait_or_give_up(const Attempt& attempt) {
@@ -196,6 +194,7 @@ private:
     BulkLoader& m_loader;
     std::string m_target;
     Backoff m_backoff;
+    std::set<std::string> m_mended; ///< the lines of those actions, as each gets one more try
 };
 
 BulkLoader::BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener)

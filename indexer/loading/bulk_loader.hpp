@@ -20,14 +20,14 @@ struct Rejection {
 };
 
 /// Sends bulk actions concurrently, in requests of a set size and under bounded memory. It reads the replies item
-/// by item, sends again what may pass, and sends a polygon that is refused as its outline.
+/// by item, sends again what may pass, and lets its caller mend a document whose shape is refused.
 class BulkLoader {
 public:
     /// Called from one thread at a time. What they throw ends the load.
     struct Listener {
         std::function<void(const Rejection&)> rejected;
-        /// Gets the rejection that was mended.
-        std::function<void(const Rejection&)> outlined = {};
+        /// Gets the refusal of a shape, and returns the document to send instead; empty if there is none.
+        std::function<std::string(const Rejection&)> mend = {};
     };
 
     BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener);

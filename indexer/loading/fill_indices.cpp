@@ -19,17 +19,18 @@ constexpr uint64_t most_rejections_named = 20;
 /// Sends a load's bulk actions. They are the same bytes on every run, so a resumed load skips those delivered.
 class LoadSender {
 public:
-    LoadSender(IndexLoad& load, const BulkOptions& bulk, uint64_t delivered)
+    LoadSender(IndexLoad& load, const BulkOptions& bulk, uint64_t delivered,
+               std::function<std::string(const Rejection&)> mend)
         : m_load(load), m_skipped(delivered), m_to_skip(delivered), m_has_outlines(delivered > 0),
           m_loader(load.cluster(), bulk,
                    {[this](const Rejection& rejection) { reject(rejection); },
-                    [this](const Rejection& rejection) {
-                        log_outline(m_load.names(), rejection);
+                    [this, mend = std::move(mend)](const Rejection& refusal) {
                         m_has_outlines = true;
+                        return mend(refusal);
                     }}) {}
 
-    std::function<void(std::string_view)> sink(std::string_view part) {
-        return [this, target = m_load.write_alias(part)](std::string_view actions) {
+    std::function<void(std::string_view)> sink(std::string_view suffix) {
+        return [this, target = m_load.write_alias(suffix)](std::string_view actions) {
             const size_t skipped = std::min<uint64_t>(m_to_skip, actions.size());
             m_to_skip -= skipped;
             m_loader.add(target, actions.substr(skipped));
@@ -50,7 +51,7 @@ public:
 
 private:
     void reject(const Rejection& rejection) {
-        log::error("{} {} was rejected: {}", m_load.names().part_of(rejection.index), rejection.id, rejection.reason);
+        log::error("{} {} was rejected: {}", m_load.names().suffix_of(rejection.index), rejection.id, rejection.reason);
         if (++m_rejections >= most_rejections_named) {
             give_up();
         }
@@ -83,36 +84,39 @@ void recount_issues(const IndexLoad& load, Type type, Tally& tally) {
 LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,
                         const BulkOptions& bulk) {
     const Json fingerprint = {OSMDEX_VERSION, source.identity, source.coverage.from, as_record(documents)};
-    const Features features(source.data, documents.selection);
-    load.check_size(load.names().name(), features.candidates());
+    const AllDocuments all(source.data, documents.selection);
+    load.check_size(load.names().name(), all.candidates());
     const uint64_t delivered = load.begin(sha256_hex(fingerprint.dump()));
     if (delivered > 0) {
         log::info("resuming after {} of documents", format_size(delivered));
     }
-    LoadResult result{{}, documents.mapping.choose_fields(features.key_counts()), features.key_counts()};
+    LoadResult result{{}, documents.mapping.choose_fields(all.key_counts()), all.key_counts()};
     const Json body = documents.mapping.index_body(result.fields);
     for (const Type type : all_types) {
-        load.create(name_of(type), body, features.candidates(type) * bytes_per_document[type]);
+        load.create(name_of(type), body, all.candidates(type) * bytes_per_document[type]);
     }
     if (documents.history) {
-        load.create(history_part, history_index_body(source.coverage),
+        load.create(history_suffix, history_index_body(source.coverage),
                     source.data.total_versions() * history_bytes_per_version);
     }
 
-    LoadSender sender(load, bulk, delivered);
-    progress().begin("indexing", features.candidates());
+    LoadSender sender(load, bulk, delivered, [&](const Rejection& refusal) {
+        return mend_shape(refusal, load.names(), source.data, {}, {documents, result.fields});
+    });
+    progress().begin("indexing", all.candidates());
     std::map<std::string, uint64_t> counts;
     uint64_t total = 0;
     // Slow documents first, so that the end is not spent waiting for one request.
     for (const Type type : {Type::relation, Type::way, Type::node}) {
         result.tallies[type] =
-            features.encode(type, bulk_encoder("", result.fields, documents.metadata), sender.sink(name_of(type)));
+            all.encode(type, bulk_encoder("", result.fields, documents.metadata), sender.sink(name_of(type)));
         total += counts[std::string(name_of(type))] = result.tallies[type].written;
     }
     load.check_size(load.names().name(), total);
     if (documents.history) {
-        counts[history_part] = result.states = encode_history(source.data, source.coverage, sender.sink(history_part));
-        load.check_size(load.names().alias(history_part), result.states);
+        counts[history_suffix] = result.states =
+            encode_history(source.data, source.coverage, sender.sink(history_suffix));
+        load.check_size(load.names().alias(history_suffix), result.states);
     }
     sender.flush();
 
@@ -128,9 +132,15 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
 
 } // namespace
 
-void log_outline(const IndexNames& names, const Rejection& refusal) {
-    log::warning("{} {} is indexed as its outline, as the server refused it: {}", names.part_of(refusal.index),
-                 refusal.id, refusal.reason);
+std::string mend_shape(const Rejection& refusal, const IndexNames& names, const Dataset& data, Moment moment,
+                       DocumentRenderer renderer) {
+    const std::string_view type = names.suffix_of(refusal.index);
+    const auto object = parse_object_id(fmt::format("{}/{}", type, refusal.id));
+    std::string outline = object ? renderer.render_outline(data, *object, moment) : "";
+    if (!outline.empty()) {
+        log::warning("{} {} is indexed as its outline, as the server refused it: {}", type, refusal.id, refusal.reason);
+    }
+    return outline;
 }
 
 LoadResult fill_indices(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,

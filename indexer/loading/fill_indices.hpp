@@ -3,7 +3,7 @@
 #include "history/times.hpp"
 #include "indexer/loading/bulk_loader.hpp"
 #include "indexer/loading/index_load.hpp"
-#include "mapping/document_options.hpp"
+#include "mapping/document_renderer.hpp"
 
 namespace osmdex {
 
@@ -20,7 +20,9 @@ struct LoadResult {
     uint64_t states = 0; ///< in the history index
 };
 
-void log_outline(const IndexNames& names, const Rejection& refusal);
+/// The document to send for one whose shape the server has refused, as BulkLoader::Listener wants it.
+std::string mend_shape(const Rejection& refusal, const IndexNames& names, const Dataset& data, Moment moment,
+                       DocumentRenderer renderer);
 
 /// Fills a load's indices with the latest state of the data, and checks the server's counts. The caller publishes it.
 LoadResult fill_indices(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,

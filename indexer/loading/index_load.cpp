@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "base/strings.hpp"
 #include "base/time.hpp"
+#include "mapping/document.hpp"
 #include "osm/object.hpp"
 
 #include <condition_variable>
@@ -106,7 +107,7 @@ void IndexLoad::adopt(const std::vector<IndexEntry>& entries) {
     m_has_progress = m_is_kept = true;
     for (const IndexEntry& entry : entries) {
         if (entry.load == m_id) {
-            m_bodies[std::string(m_names.part_of(entry.name))]["mappings"]["_meta"] = entry.meta;
+            m_bodies[std::string(m_names.suffix_of(entry.name))]["mappings"]["_meta"] = entry.meta;
         }
     }
 }
@@ -134,8 +135,8 @@ IndexLoad::~IndexLoad() {
         return;
     }
     try {
-        for (const auto& [part, body] : m_bodies) {
-            m_cluster.send({.method = "DELETE", .path = "/" + m_names.index(part, m_id), .is_cleanup = true});
+        for (const auto& [suffix, body] : m_bodies) {
+            m_cluster.send({.method = "DELETE", .path = "/" + m_names.index(suffix, m_id), .is_cleanup = true});
         }
     } catch (const std::exception& error) {
         log::debug("the next import will remove the unfinished indices: {}", error.what());
@@ -144,13 +145,13 @@ IndexLoad::~IndexLoad() {
 
 /// An index without any alias is not one that a load left, but one that someone restored or set aside.
 bool IndexLoad::is_unused(const IndexEntry& entry) const {
-    const std::string own = m_names.write_alias(m_names.part_of(entry.name), entry.load);
+    const std::string own = m_names.write_alias(m_names.suffix_of(entry.name), entry.load);
     return !entry.load.empty() && entry.aliases.size() == 1 && entry.aliases.contains(own);
 }
 
 bool IndexLoad::is_public(const std::string& alias) const {
-    const std::string_view part = m_names.part_of(alias);
-    return alias == m_names.name() || (alias == m_names.alias(part) && (parse_type(part) || part == "history"));
+    const std::string_view suffix = m_names.suffix_of(alias);
+    return alias == m_names.name() || (alias == m_names.alias(suffix) && (parse_type(suffix) || suffix == "history"));
 }
 
 bool IndexLoad::serves(const IndexEntry& entry) const {
@@ -197,10 +198,11 @@ void IndexLoad::check_size(const std::string& alias, uint64_t documents) {
     }
 }
 
-Json IndexLoad::mark(std::string_view part, const Json& lease) const {
-    Json meta = m_bodies.find(part)->second["mappings"].value("_meta", Json::object());
-    meta["osmdex"] = {{"index", m_names.index(part, m_id)},
+Json IndexLoad::mark(std::string_view suffix, const Json& lease) const {
+    Json meta = m_bodies.find(suffix)->second["mappings"].value("_meta", Json::object());
+    meta["osmdex"] = {{"index", m_names.index(suffix, m_id)},
                       {"load", m_id},
+                      {"documents", documents_version},
                       {"commit", m_options.commit ? Json(*m_options.commit) : Json()},
                       {"lease", lease},
                       {"fingerprint", m_fingerprint},
@@ -208,12 +210,12 @@ Json IndexLoad::mark(std::string_view part, const Json& lease) const {
     return meta;
 }
 
-void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes) {
+void IndexLoad::create(std::string_view suffix, Json body, uint64_t expected_bytes) {
     constexpr uint64_t bytes_per_shard = uint64_t{30} << 30U;
     {
         const std::scoped_lock lock(m_mutex);
-        m_bodies.insert_or_assign(std::string(part), body);
-        body["mappings"]["_meta"] = mark(part, new_lease());
+        m_bodies.insert_or_assign(std::string(suffix), body);
+        body["mappings"]["_meta"] = mark(suffix, new_lease());
     }
     Json& settings = body["settings"];
     if (m_options.shards) {
@@ -223,13 +225,13 @@ void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes
         settings["index.number_of_replicas"] = *m_options.replicas;
     }
     settings[refresh_setting] = "-1";
-    body["aliases"][write_alias(part)] = {{"is_hidden", true}};
+    body["aliases"][write_alias(suffix)] = {{"is_hidden", true}};
     Json defaults = {{shards_setting, 1 + expected_bytes / bytes_per_shard}};
     if (!settings.contains("index.number_of_replicas")) {
         defaults[expansion_setting] = "0-1";
     }
 
-    const std::string index = m_names.index(part, m_id);
+    const std::string index = m_names.index(suffix, m_id);
     while (true) {
         Json request = body;
         request["settings"].insert(defaults.begin(), defaults.end()); // which leaves the user's own as they are
@@ -247,10 +249,10 @@ void IndexLoad::create(std::string_view part, Json body, uint64_t expected_bytes
 
 void IndexLoad::write_marks(size_t count, const Json& lease) {
     try {
-        for (auto part = m_bodies.begin(); count-- > 0 && part != m_bodies.end(); ++part) {
-            const Json meta = mark(part->first, lease);
+        for (auto suffix = m_bodies.begin(); count-- > 0 && suffix != m_bodies.end(); ++suffix) {
+            const Json meta = mark(suffix->first, lease);
             const HttpReply reply = m_cluster.send_once({.method = "PUT",
-                                                         .path = "/" + m_names.index(part->first, m_id) + "/_mapping",
+                                                         .path = "/" + m_names.index(suffix->first, m_id) + "/_mapping",
                                                          .body = Json{{"_meta", meta}}.dump(),
                                                          .is_cleanup = true});
             m_has_progress = m_has_progress || (reply.ok() && meta["osmdex"]["delivered"] != 0);
@@ -280,17 +282,17 @@ void IndexLoad::keep_marking(const std::stop_token& stop) {
 
 void IndexLoad::verify(const std::map<std::string, uint64_t>& documents) {
     std::string indices;
-    for (const auto& [part, sent] : documents) {
-        indices += (indices.empty() ? "" : ",") + m_names.index(part, m_id);
+    for (const auto& [suffix, sent] : documents) {
+        indices += (indices.empty() ? "" : ",") + m_names.index(suffix, m_id);
     }
     m_cluster.call({"POST", "/_refresh", {{"index", indices}}}, "refresh the new indices");
-    for (const auto& [part, sent] : documents) {
-        const std::string index = m_names.index(part, m_id);
+    for (const auto& [suffix, sent] : documents) {
+        const std::string index = m_names.index(suffix, m_id);
         if (const uint64_t counted = count_documents(m_cluster, index); counted != sent) {
             fail("the server's count for {} is {}, but {} documents were sent; the aliases are unchanged", index,
                  counted, sent);
         }
-        const Json wanted = {{refresh_setting, m_bodies.at(part)["settings"].value(refresh_setting, Json())}};
+        const Json wanted = {{refresh_setting, m_bodies.at(suffix)["settings"].value(refresh_setting, Json())}};
         m_cluster.call({.method = "PUT", .path = "/" + index + "/_settings", .body = wanted.dump()},
                        "turn on refreshing for " + index);
     }
@@ -299,23 +301,23 @@ void IndexLoad::verify(const std::map<std::string, uint64_t>& documents) {
 
 // The index is not deleted in the same request, as the server would refuse all of that while it takes a snapshot.
 void IndexLoad::retire(const IndexEntry& entry, Json& actions) const {
-    const std::string_view part = m_names.part_of(entry.name);
+    const std::string_view suffix = m_names.suffix_of(entry.name);
     for (const auto& [alias, definition] : entry.aliases) {
         actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
-        if (is_public(alias) || alias == m_names.write_alias(part, entry.load) ||
-            alias == m_names.replaced_alias(part, entry.load)) {
+        if (is_public(alias) || alias == m_names.write_alias(suffix, entry.load) ||
+            alias == m_names.replaced_alias(suffix, entry.load)) {
             continue;
         }
-        if (m_bodies.contains(part)) {
+        if (m_bodies.contains(suffix)) {
             Json moved = definition;
-            moved.update({{"index", m_names.index(part, m_id)}, {"alias", alias}});
+            moved.update({{"index", m_names.index(suffix, m_id)}, {"alias", alias}});
             actions.push_back({{"add", moved}});
         } else {
             log::warning("the alias {} goes with {}, as the new load has no such index", alias, entry.name);
         }
     }
     actions.push_back(
-        {{"add", {{"index", entry.name}, {"alias", m_names.replaced_alias(part, entry.load)}, {"is_hidden", true}}}});
+        {{"add", {{"index", entry.name}, {"alias", m_names.replaced_alias(suffix, entry.load)}, {"is_hidden", true}}}});
 }
 
 Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
@@ -331,11 +333,11 @@ Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
             }
         }
     }
-    for (const auto& [part, body] : m_bodies) {
-        const std::string index = m_names.index(part, m_id);
+    for (const auto& [suffix, body] : m_bodies) {
+        const std::string index = m_names.index(suffix, m_id);
         // An alias has one write index at most, so of two loads that publish at once, one is refused whole.
-        actions.push_back({{"add", {{"index", index}, {"alias", m_names.alias(part)}, {"is_write_index", true}}}});
-        if (parse_type(part)) {
+        actions.push_back({{"add", {{"index", index}, {"alias", m_names.alias(suffix)}, {"is_write_index", true}}}});
+        if (parse_type(suffix)) {
             actions.push_back({{"add", {{"index", index}, {"alias", m_names.name()}}}});
         }
     }

@@ -28,7 +28,7 @@ public:
     const std::string& id() const { return m_id; }
     const IndexNames& names() const { return m_names; }
     Cluster& cluster() const { return m_cluster; }
-    std::string write_alias(std::string_view part) const { return m_names.write_alias(part, m_id); }
+    std::string write_alias(std::string_view suffix) const { return m_names.write_alias(suffix, m_id); }
 
     /// Throws if one of the name's aliases serves over twice as many documents, unless that is forced.
     void check_size(const std::string& alias, uint64_t documents);
@@ -42,7 +42,7 @@ public:
     void keep_for_resume() { m_is_kept = m_has_progress.load(); }
 
     /// `expected_bytes` of documents set the number of shards, unless the options or the body do.
-    void create(std::string_view part, Json body, uint64_t expected_bytes);
+    void create(std::string_view suffix, Json body, uint64_t expected_bytes);
 
     /// Makes the given parts searchable, and throws unless each holds exactly that many documents.
     void verify(const std::map<std::string, uint64_t>& documents);
@@ -63,7 +63,7 @@ private:
     void retire(const IndexEntry& entry, Json& actions) const;
     void remove(const std::string& index);
     void adopt(const std::vector<IndexEntry>& entries);
-    Json mark(std::string_view part, const Json& lease) const;
+    Json mark(std::string_view suffix, const Json& lease) const;
     /// Failures are only logged.
     void write_marks(size_t count, const Json& lease);
     void keep_marking(const std::stop_token& stop);

@@ -3,7 +3,6 @@
 #include "base/algorithms.hpp"
 #include "base/log.hpp"
 #include "base/stop.hpp"
-#include "geometry/shape_builder.hpp"
 #include "indexer/history/history_index.hpp"
 #include "indexer/loading/index_stamps.hpp"
 #include "indexer/loading/known_keys.hpp"
@@ -31,45 +30,21 @@ std::vector<ObjectId> failed_objects(const Transaction& transaction) {
 }
 
 /// The objects whose documents may differ between the span's two ends.
-std::vector<ObjectId> affected_by(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span,
-                                  bool all_unsure) {
+std::vector<ObjectId> affected_by(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure) {
     std::vector<ObjectId> reshaping;
-    const auto check = [&](std::vector<ObjectId>& found, ObjectFinder& finder, ObjectId object) {
-        const auto place = [&](uint32_t commit) { return MembersAt(finder, {commit}).node(object.id); };
-        if (object.type != Type::node || all_unsure || place(span.after) != place(span.last)) {
+    const auto check = [&](std::vector<ObjectId>& found, ObjectReader& reader, ObjectId object) {
+        const auto location = [&](uint32_t commit) { return reader.location(object.id, {commit}); };
+        if (object.type != Type::node || all_unsure || location(span.after) != location(span.last)) {
             found.push_back(object);
         }
     };
-    scan_objects<std::vector<ObjectId>>(cache, span.touched, check,
+    scan_objects<std::vector<ObjectId>>(snapshot, span.touched, check,
                                         [&](auto& found) { append(reshaping, std::exchange(found, {})); });
-    std::vector<ObjectId> affected = with_parents(snapshot, std::move(reshaping));
+    std::vector<ObjectId> affected = StoreReader(snapshot).with_parents(std::move(reshaping));
     append(affected, span.touched);
     sort_unique(affected);
     return affected;
 }
-
-/// Writes objects' documents as of any commit. Each thread uses its own.
-class Renderer {
-public:
-    Renderer(const DocumentOptions& options, const TagFields& fields)
-        : m_selection(&options.selection), m_writer(fields, options.metadata) {}
-
-    /// Leaves `out` empty if the object has no document.
-    void render(ObjectFinder& finder, ObjectId id, uint32_t commit, Text& out) {
-        out.clear();
-        MembersAt members(finder, {commit});
-        const Object* object = members.find(id);
-        if (const Shape* shape =
-                object != nullptr ? m_selection->shape_if_kept(*object, m_builder, members) : nullptr) {
-            m_writer.write(*object, *shape, out);
-        }
-    }
-
-private:
-    const Selection* m_selection;
-    ShapeBuilder m_builder;
-    DocumentWriter m_writer;
-};
 
 } // namespace
 
@@ -180,10 +155,10 @@ void IndexSync::catch_up() {
     }
 }
 
-void IndexSync::add_fields(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span) {
+void IndexSync::add_fields(const Snapshot& snapshot, const CommitSpan& span) {
     KeyCounts new_keys;
-    const auto count = [&](KeyCounts& keys, ObjectFinder& finder, ObjectId id) {
-        const Object* object = version_at(finder.versions(id), {span.last});
+    const auto count = [&](KeyCounts& keys, ObjectReader& reader, ObjectId id) {
+        const Object* object = version_at(reader.versions(id), {span.last});
         if (object != nullptr && m_documents.selection.admits(*object)) {
             for (const Tag& tag : object->tags) {
                 if (!is_known_key(snapshot, m_fields, tag.key)) {
@@ -192,7 +167,7 @@ void IndexSync::add_fields(const Snapshot& snapshot, ObjectCache& cache, const C
             }
         }
     };
-    scan_objects<KeyCounts>(cache, span.touched, count, [&](KeyCounts& keys) {
+    scan_objects<KeyCounts>(snapshot, span.touched, count, [&](KeyCounts& keys) {
         for (const auto& [key, uses] : std::exchange(keys, {})) {
             new_keys[key] += uses;
         }
@@ -211,21 +186,21 @@ void IndexSync::add_fields(const Snapshot& snapshot, ObjectCache& cache, const C
 }
 
 void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure) {
-    struct Job : Renderer {
-        using Renderer::Renderer;
+    struct Job : DocumentRenderer {
+        using DocumentRenderer::DocumentRenderer;
 
         Text before;
         Text after;
         Text actions;
     };
-    ObjectCache cache(snapshot);
-    add_fields(snapshot, cache, span);
-    const std::vector<ObjectId> affected = affected_by(snapshot, cache, span, all_unsure);
+
+    add_fields(snapshot, span);
+    const std::vector<ObjectId> affected = affected_by(snapshot, span, all_unsure);
     const std::vector<ObjectId> failed = failed_objects(snapshot);
-    const auto work = [&](Job& job, ObjectFinder& finder, ObjectId object) {
-        job.render(finder, object, span.last, job.after);
+    const auto work = [&](Job& job, ObjectReader& reader, ObjectId object) {
+        job.render(reader, object, {span.last}, job.after);
         if (!all_unsure && !std::ranges::binary_search(failed, object)) {
-            job.render(finder, object, span.after, job.before);
+            job.render(reader, object, {span.after}, job.before);
             if (job.before.view() == job.after.view()) {
                 return;
             }
@@ -236,17 +211,19 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
 
     std::map<std::string, std::string> rejections;
     const auto rejected = [&](const Rejection& rejection) {
-        const std::string object = fmt::format("{}/{}", m_load.names().part_of(rejection.index), rejection.id);
+        const std::string object = fmt::format("{}/{}", m_load.names().suffix_of(rejection.index), rejection.id);
         log::warning("{} was rejected, and is kept for --retry-failed: {}", object, rejection.reason);
         rejections[object] = rejection.reason;
     };
-    BulkLoader loader(m_cluster, m_options.bulk,
-                      {rejected, [&](const Rejection& refusal) { log_outline(m_load.names(), refusal); }});
+    const auto mend = [&](const Rejection& refusal) {
+        return mend_shape(refusal, m_load.names(), snapshot, {span.last}, {m_documents, m_fields});
+    };
+    BulkLoader loader(m_cluster, m_options.bulk, {rejected, mend});
     const auto write = [&](Job& job) {
         loader.add("", job.actions.view());
         job.actions.clear();
     };
-    scan_objects<Job>(cache, affected, work, write, m_documents, m_fields);
+    scan_objects<Job>(snapshot, affected, work, write, m_documents, m_fields);
     loader.flush();
     m_needs_refresh = m_counts.indexed + m_counts.deleted > 0 || m_documents.history;
     if (m_documents.history) {

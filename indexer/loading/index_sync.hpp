@@ -47,7 +47,7 @@ private:
 
     /// Sends the documents that the span changed or, with `all_unsure`, all that it may have.
     void send(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure);
-    void add_fields(const Snapshot& snapshot, ObjectCache& cache, const CommitSpan& span);
+    void add_fields(const Snapshot& snapshot, const CommitSpan& span);
 
     const Store& m_store;
     Cluster m_cluster;

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "mapping/bulk_action.hpp"
+#include "mapping/document.hpp"
 #include "osm/object.hpp"
 
 #include <future>
@@ -18,7 +19,7 @@ void LiveLoad::require_serving(const Path& store) {
     m_replaced.clear();
     for (const IndexEntry& entry : list_indices(m_cluster, m_names)) {
         const bool serves = entry.aliases.contains(m_names.name());
-        if (entry.name == m_names.write_alias(m_names.part_of(entry.name), m_id)) {
+        if (entry.name == m_names.write_alias(m_names.suffix_of(entry.name), m_id)) {
             stray = entry.name;
         } else if (entry.load == m_id) {
             m_indices.push_back(entry);
@@ -29,10 +30,15 @@ void LiveLoad::require_serving(const Path& store) {
             name_is_taken = name_is_taken || serves;
         }
     }
-    if (serving != all_types.size() || m_indices.size() < m_parts) {
+    if (serving != all_types.size() || m_indices.size() < m_index_count) {
         fail("the index \"{}\" at {} {}; to rebuild it from the store, run `osmdex import --store {}{}`",
              m_names.name(), m_cluster.name(), name_is_taken ? "was replaced by another import" : "is gone",
              store.string(), name_is_taken || !m_indices.empty() ? " --replace" : "");
+    }
+    if (documents_version() > osmdex::documents_version) {
+        fail("the index \"{}\" has documents of version {}, and this osmdex writes version {}; use a newer osmdex, or "
+             "run `osmdex import --store {} --replace`",
+             m_names.name(), documents_version(), osmdex::documents_version, store.string());
     }
     if (!stray.empty()) {
         fail("deletions for \"{0}\" went to the stray index {1}, which the server made when an alias of that name was "
@@ -72,9 +78,9 @@ void LiveLoad::stamp(uint32_t commit, Time data_time) {
 
 void LiveLoad::restore_aliases() {
     for (const IndexEntry& index : m_indices) {
-        const std::string_view part = m_names.part_of(index.name);
+        const std::string_view suffix = m_names.suffix_of(index.name);
         for (const auto& [alias, flag] :
-             {std::pair{m_names.write_alias(part, m_id), "is_hidden"}, {m_names.alias(part), "is_write_index"}}) {
+             {std::pair{m_names.write_alias(suffix, m_id), "is_hidden"}, {m_names.alias(suffix), "is_write_index"}}) {
             if (!index.aliases.contains(alias)) {
                 const Json action = {{"add", {{"index", index.name}, {"alias", alias}, {flag, true}}}};
                 m_cluster.call(
@@ -101,18 +107,18 @@ void LiveLoad::remove_replaced() {
 
 void LiveLoad::add_fields(const Json& mapping) {
     for (const IndexEntry& index : m_indices) {
-        if (parse_type(m_names.part_of(index.name))) {
+        if (parse_type(m_names.suffix_of(index.name))) {
             m_cluster.call({.method = "PUT", .path = "/" + index.name + "/_mapping", .body = mapping.dump()},
                            "add fields to " + index.name);
         }
     }
 }
 
-void LiveLoad::write_action(std::string_view part, std::string_view id, uint32_t commit, std::string_view document,
+void LiveLoad::write_action(std::string_view suffix, std::string_view id, uint32_t commit, std::string_view document,
                             Text& out) const {
     // An import's documents have the server's own versions: 1, or a few more after retries.
     const uint64_t version = (uint64_t{commit} + 1) << 16U;
-    out << BulkAction<std::string_view>{id, m_names.write_alias(part, m_id), version, document.empty()};
+    out << BulkAction<std::string_view>{id, m_names.write_alias(suffix, m_id), version, document.empty()};
     if (!document.empty()) {
         out << document << '\n';
     }

@@ -11,7 +11,7 @@ namespace osmdex {
 class LiveLoad {
 public:
     LiveLoad(Cluster& cluster, IndexNames names, std::string id, bool has_history)
-        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)), m_parts(has_history ? 4 : 3) {}
+        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)), m_index_count(has_history ? 4 : 3) {}
 
     const IndexNames& names() const { return m_names; }
 
@@ -20,6 +20,8 @@ public:
     void require_serving(const Path& store);
 
     // These go by what `require_serving` last saw.
+
+    int documents_version() const { return m_indices.front().documents_version(); }
 
     /// The commit that each index says it holds. One that 0.1 made may not say.
     std::vector<std::optional<uint32_t>> stamps() const;
@@ -38,7 +40,7 @@ public:
 
     /// Writes the bulk action that sets a document, or deletes it if `document` is empty. The commit is its version,
     /// so a request that arrives late cannot undo a later one.
-    void write_action(std::string_view part, std::string_view id, uint32_t commit, std::string_view document,
+    void write_action(std::string_view suffix, std::string_view id, uint32_t commit, std::string_view document,
                       Text& out) const;
 
     void refresh();
@@ -47,7 +49,7 @@ private:
     Cluster& m_cluster;
     IndexNames m_names;
     std::string m_id;
-    size_t m_parts;
+    size_t m_index_count;
     std::vector<IndexEntry> m_indices;
     std::vector<std::string> m_replaced;
     Time m_next_removal = 0;

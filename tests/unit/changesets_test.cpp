@@ -13,9 +13,8 @@ protected:
     /// One line for each element, such as "modify way/1: 1 2 > 3 2", with the longitudes of each side's points.
     std::vector<std::string> elements_of(uint32_t id) {
         const Snapshot snapshot(small.store());
-        ObjectCache cache(snapshot);
-        ObjectFinder finder(cache);
-        const Changeset changeset = build_changeset(snapshot, finder, id);
+        StoreReader reader(snapshot);
+        const Changeset changeset = build_changeset(reader, id);
         lacks_data = changeset.lacks_data;
         summary = Json::parse(tag_changes(changeset));
         std::vector<std::string> lines;

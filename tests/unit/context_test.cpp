@@ -45,8 +45,8 @@ TEST(Contexts, HoldAJobToItsThreads) {
 
 TEST(Contexts, CancelTheirPartsAndNotTheirParents) {
     const Context job;
-    const Context first = job.part();
-    const Context second = job.part();
+    const Context first = job.subjob();
+    const Context second = job.subjob();
     first.cancel();
     EXPECT_THROW(first.run(throw_if_stopped), Interrupted);
     EXPECT_FALSE(job.is_cancelled() || second.is_cancelled());

@@ -63,9 +63,8 @@ TEST(AppliedDiffs, AVersionTakesEffectNoEarlierThanTheOneBefore) {
     EXPECT_EQ(counts.applied, 2U);
     EXPECT_EQ(counts.known, 1U);
     const Snapshot snapshot(small.store());
-    ObjectCache cache(snapshot);
-    ObjectFinder finder(cache);
-    const Object& last = finder.versions({Type::node, 1}).back();
+    StoreReader reader(snapshot);
+    const Object& last = reader.versions({Type::node, 1}).back();
     EXPECT_EQ(last.timestamp, SmallStore::time_of_day(0.5));
     EXPECT_EQ(last.time, SmallStore::time_of_day(0.8));
 }

@@ -30,7 +30,7 @@ public:
     ChangeCounts apply(const std::string& opl, double day) {
         Diff diff = Diff::read(InputFile::open(m_folder.write("diff.opl", test::dated(opl, test::day(day)))));
         const FeedState state{++m_sequence, time_of_day(day)};
-        diff.place_in_feed(m_sequence, state, state);
+        diff.assign_to_feed(m_sequence, state, state);
         StoreEditor editor(store());
         const ChangeCounts counts = apply_diff(std::move(diff), {}, editor);
         editor.write();
@@ -40,10 +40,9 @@ public:
     /// The numbers of an object's stored versions, as "1 2 -3", with a minus for a deletion.
     std::string versions_of(ObjectId object) const {
         const Snapshot snapshot(store());
-        ObjectCache cache(snapshot);
-        ObjectFinder finder(cache);
+        ObjectReader reader(snapshot);
         std::string text;
-        for (const Object& version : finder.versions(object)) {
+        for (const Object& version : reader.versions(object)) {
             text += fmt::format("{}{}{}", text.empty() ? "" : " ", version.visible() ? "" : "-", version.version);
         }
         return text;

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "store/compaction.hpp"
 #include <random>
 
 namespace osmdex {
@@ -61,31 +62,56 @@ TEST(StoreCommits, EachStateCanBeReadAsItWas) {
         small.apply(diff, day);
         longitudes.push_back(next);
     }
-    const Snapshot snapshot(small.store());
     for (uint32_t commit = 0; commit < longitudes.size(); ++commit) {
-        // With next to no memory, a finder holds one block, and takes single objects out of the others.
+        // With next to no memory, a reader holds one block, and copies single objects out of the others.
         const Context job;
         job.limit_memory(commit % 2 == 0 ? 1000 : MemoryBudget().total);
-        ObjectCache cache(snapshot);
-        ObjectFinder finder = job.run([&] { return ObjectFinder(cache); });
+        const Snapshot snapshot = job.run([&] { return Snapshot(small.store()); });
+        ObjectReader reader = job.run([&] { return ObjectReader(snapshot); });
         std::map<Id, int> found;
-        MembersAt members(finder, {commit});
         for (Id id = 0; id <= node_count + 501; ++id) {
-            if (const Location place = members.node(id); place.known()) {
+            const Location place = reader.location(id, {commit});
+            const Object* node = reader.find({Type::node, id}, {commit});
+            ASSERT_TRUE(place == (node != nullptr ? node->location : Location{})) << id;
+            if (place.known()) {
                 found[id] = place.x / Location::per_degree;
             }
         }
         EXPECT_TRUE(found == longitudes[commit]) << commit;
     }
-    EXPECT_EQ(snapshot.state().objects[0], longitudes.back().size());
+    EXPECT_EQ(Snapshot(small.store()).state().objects[0], longitudes.back().size());
+}
+
+TEST(StoreReaders, TurnToATableOnceTheCacheIsTooSmall) {
+    constexpr Id node_count = 20'000;
+    std::string opl;
+    for (Id id = 1; id <= node_count; ++id) {
+        opl += fmt::format("n{} v1 x{} y1\n", 3 * id, id % 170);
+    }
+    SmallStore small(opl);
+    small.apply("n30 v2 x-5 y1", 1);
+    const Context job;
+    job.limit_memory(1000);
+    job.run([&] {
+        const Snapshot snapshot(small.store());
+        ObjectReader reader(snapshot);
+        std::mt19937 random(7);
+        for (int i = 0; i < 5000; ++i) {
+            const Id id = 1 + static_cast<Id>(random() % node_count);
+            reader.trim();
+            ASSERT_EQ(reader.location(3 * id, {0}).lon(), id % 170);
+            ASSERT_TRUE(reader.track(3 * id + 1).empty());
+        }
+        EXPECT_NE(snapshot.cache().track_table(), nullptr);
+        EXPECT_EQ(reader.location(30, {}).lon(), -5);
+    });
 }
 
 TEST(StoreCommits, ASnapshotDoesNotSeeLaterOnes) {
     SmallStore small("n1 v1 x1 y1");
     const Snapshot before(small.store());
     small.apply("n1 v2 x2 y2", 1);
-    ObjectCache cache(before);
-    EXPECT_EQ(ObjectFinder(cache).versions({Type::node, 1}).size(), 1U);
+    EXPECT_EQ(ObjectReader(before).versions({Type::node, 1}).size(), 1U);
     EXPECT_EQ(small.versions_of({Type::node, 1}), "1 2");
 }
 
@@ -96,7 +122,7 @@ TEST(StoreIndexes, FindParentsAndWhatHasEverBeenInABox) {
     const ObjectId node{Type::node, 100};
     const ObjectId way{Type::way, 10};
     const ObjectId relation{Type::relation, 7};
-    EXPECT_THAT(with_parents(snapshot, {node}), testing::ElementsAre(node, way, relation));
+    EXPECT_THAT(StoreReader(snapshot).with_parents({node}), testing::ElementsAre(node, way, relation));
     for (const double degrees : {1.0, 20.0}) {
         const Location corner = Location::from_degrees(degrees, degrees);
         EXPECT_THAT(find_entities(snapshot, std::array{Box{corner, corner}}),
@@ -120,4 +146,33 @@ TEST(StoreRetention, KeepsTheVersionInForceAtTheHorizonAndWhatACursorNeeds) {
 }
 
 } // namespace
+TEST(StoreCompaction, DropsTheLinksOfWhatIsPrunedAndKeepsTheRest) {
+    SmallStore small("n1 v1 x1 y1\nn100 v1 x50 y50\nw1 v1 Nn1\nr1 v1 Mw1@,r5@", 10 * seconds_per_day);
+    small.apply("w1 v2 c7 Nn100\nr1 v2 c7 Mr6@", 1);
+    small.apply("n100 v2 c8 x50.1 y50", 20);
+    const ObjectId way{Type::way, 1};
+    const auto parents_of = [&](ObjectId member, Type type) {
+        return find_parents(Snapshot(small.store()), {&member, 1}, type);
+    };
+    const auto relations_in_relations = [&] {
+        return find_links(Snapshot(small.store()), Table::relation_relations, std::array{KeyRange{0, 10}});
+    };
+    ASSERT_THAT(parents_of({Type::node, 1}, Type::way), testing::ElementsAre(way));
+    ASSERT_THAT(relations_in_relations(), testing::ElementsAre(Link{5, 1}, Link{6, 1}));
+
+    compact(small.store());
+    EXPECT_THAT(parents_of({Type::node, 1}, Type::way), testing::IsEmpty());
+    EXPECT_THAT(parents_of({Type::node, 100}, Type::way), testing::ElementsAre(way));
+    EXPECT_THAT(parents_of(way, Type::relation), testing::IsEmpty());
+    EXPECT_THAT(relations_in_relations(), testing::ElementsAre(Link{6, 1}));
+    const Snapshot snapshot(small.store());
+    const Location left = Location::from_degrees(1, 1);
+    EXPECT_THAT(find_entities(snapshot, std::array{Box{left, left}}), testing::IsEmpty());
+    EXPECT_THAT(list_changesets(snapshot, 1, 100), testing::ElementsAre(8));
+    EXPECT_EQ(Commit::read_from(snapshot, 0).value().number, 2U);
+    EXPECT_EQ(snapshot.state().covered_from, SmallStore::time_of_day(10));
+    EXPECT_EQ(small.versions_of(way), "2");
+    EXPECT_EQ(small.versions_of({Type::node, 100}), "1 2");
+}
+
 } // namespace osmdex

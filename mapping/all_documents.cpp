@@ -1,6 +1,4 @@
-#include "mapping/features.hpp"
-
-#include "geometry/shape_builder.hpp"
+#include "mapping/all_documents.hpp"
 
 namespace osmdex {
 
@@ -11,16 +9,16 @@ Tally& Tally::operator+=(const Tally& other) {
     return *this;
 }
 
-Features::Features(const Dataset& data, Selection selection) : m_data(data), m_selection(std::move(selection)) {
+AllDocuments::AllDocuments(const Dataset& data, Selection selection) : m_data(data), m_selection(std::move(selection)) {
     progress().begin("locating", data.total_versions());
     m_members.emplace(data, [&](std::span<const Object> objects) { count(objects); });
 }
 
-uint64_t Features::candidates() const {
+uint64_t AllDocuments::candidates() const {
     return m_candidates[Type::node] + m_candidates[Type::way] + m_candidates[Type::relation];
 }
 
-void Features::count(std::span<const Object> objects) {
+void AllDocuments::count(std::span<const Object> objects) {
     // A block spells out each key once, so its address stands for it.
     std::unordered_map<const char*, std::pair<std::string_view, uint64_t>> keys;
     uint64_t candidates = 0;
@@ -40,24 +38,26 @@ void Features::count(std::span<const Object> objects) {
     progress().advance(objects.size());
 }
 
-Tally Features::encode(Type type, const Encoder& encoder, const std::function<void(std::string_view)>& sink) const {
+Tally AllDocuments::encode(Type type, const Encoder& encoder, const std::function<void(std::string_view)>& sink) const {
     struct Job {
-        Job(const MemberIndex& index, Encoder own_encoder) : members(index), encoder(std::move(own_encoder)) {}
+        Job(const AllDocuments& all, Encoder own_encoder)
+            : reader(all.m_data, &*all.m_members), encoder(std::move(own_encoder)), builder(all.m_selection) {}
 
-        MemberIndex::Reader members;
+        ObjectReader reader;
         Encoder encoder;
-        ShapeBuilder builder;
+        DocumentBuilder builder;
         Text text;
         Tally tally;
     };
     const auto work = [&](Job& job, std::span<const Object> objects) {
+        MembersAt members(job.reader, {});
         for_each_object(objects, [&](Versions versions) {
             const Object& object = versions.back();
             job.tally.read += object.state == State::implied ? 0 : 1;
-            if (const Shape* shape = m_selection.shape_if_kept(object, job.builder, job.members)) {
-                job.encoder(object, *shape, job.text);
+            if (const auto document = job.builder.build(object, members)) {
+                job.encoder(*document, job.text);
                 ++job.tally.written;
-                ++job.tally.with(shape->issue);
+                ++job.tally.with(document->geometry().issue);
             }
         });
     };
@@ -68,7 +68,7 @@ Tally Features::encode(Type type, const Encoder& encoder, const std::function<vo
         progress().advance(job.tally.written);
         total += std::exchange(job.tally, {});
     };
-    scan<Job>(m_data, type, work, write, *m_members, encoder);
+    scan<Job>(m_data, type, work, write, *this, encoder);
     return total;
 }
 

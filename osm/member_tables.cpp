@@ -1,7 +1,9 @@
-#include "osm/member_index.hpp"
+#include "osm/member_tables.hpp"
 
 #include "base/varint.hpp"
 #include "osm/block.hpp"
+#include "osm/dataset.hpp"
+#include "osm/moment.hpp"
 
 namespace osmdex {
 namespace {
@@ -11,15 +13,15 @@ using Objects = std::span<const Object>;
 template <typename Visit>
 void for_each_present(Objects objects, Visit visit) {
     for_each_object(objects, [&](Versions versions) {
-        if (versions.back().state != State::deleted) {
-            visit(versions.back());
+        if (const Object* latest = existing_at(versions, {})) {
+            visit(*latest);
         }
     });
 }
 
 } // namespace
 
-MemberIndex::MemberIndex(const Dataset& data, const std::function<void(Objects)>& also) {
+LatestMembers::LatestMembers(const Dataset& data, const std::function<void(Objects)>& also) {
     // One bit for each way that a relation may use. Ids that share a bit only cost some space.
     std::vector<bool> wanted(std::min(std::bit_ceil(16 * data.version_count(Type::way) + 1),
                                       std::bit_floor(8 * memory_budget().member_way_bits())));
@@ -62,28 +64,50 @@ MemberIndex::MemberIndex(const Dataset& data, const std::function<void(Objects)>
     m_way_offsets.finish();
     m_ways = m_way_file.map();
 
-    using Places = std::vector<std::pair<Id, Location>>;
-    const auto find_places = [&](Places& places, Objects nodes) {
-        for_each_present(nodes, [&](const Object& node) { places.emplace_back(node.id, node.location); });
+    using Locations = std::vector<std::pair<Id, Location>>;
+    const auto find_locations = [&](Locations& locations, Objects nodes) {
+        for_each_present(nodes, [&](const Object& node) { locations.emplace_back(node.id, node.location); });
         also(nodes);
     };
-    scan<Places>(data, Type::node, find_places, [&](Places& places) {
-        for (const auto& [id, location] : places) {
+    scan<Locations>(data, Type::node, find_locations, [&](Locations& locations) {
+        for (const auto& [id, location] : locations) {
             m_locations.add(id, location);
         }
-        places.clear();
+        locations.clear();
     });
     m_locations.finish();
 }
 
-const Object* MemberIndex::Reader::way(Id id) {
-    const uint64_t* offset = m_index.m_way_offsets.find(id, m_way_hint);
+const Object* LatestMembers::way(Id id, Workspace& workspace) const {
+    const uint64_t* offset = m_way_offsets.find(id, workspace.way_hint);
     if (offset == nullptr) {
         return nullptr;
     }
-    m_way.clear();
-    decode_block(Type::way, VarintReader(m_index.m_ways.substr(*offset)).string(), m_way);
-    return m_way.objects.data();
+    workspace.way.clear();
+    decode_block(Type::way, VarintReader(m_ways.substr(*offset)).string(), workspace.way);
+    return workspace.way.objects.data();
+}
+
+TrackTable::TrackTable(const Dataset& data) {
+    struct Tracks {
+        std::vector<std::pair<Id, size_t>> lengths;
+        std::vector<NodeVersion> versions;
+    };
+    const auto gather = [](Tracks& tracks, Objects nodes) {
+        for_each_object(nodes, [&](Versions node) { tracks.lengths.emplace_back(node[0].id, node.size()); });
+        std::ranges::transform(nodes, std::back_inserter(tracks.versions), NodeVersion::of);
+    };
+    scan<Tracks>(data, Type::node, gather, [&](Tracks& tracks) {
+        uint64_t first = m_version_file.size();
+        for (const auto& [id, length] : tracks.lengths) {
+            m_ranges.add(id, {first, length});
+            first += length;
+        }
+        m_version_file.append(tracks.versions);
+        tracks = {};
+    });
+    m_ranges.finish();
+    m_versions = m_version_file.map();
 }
 
 } // namespace osmdex

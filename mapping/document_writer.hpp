@@ -1,0 +1,25 @@
+#pragma once
+
+#include "mapping/document.hpp"
+#include "mapping/tag_fields.hpp"
+#include "osm/properties.hpp"
+
+namespace osmdex {
+
+/// Writes the JSON documents that docs/documents.md describes. Each thread uses its own.
+class DocumentWriter {
+public:
+    /// `fields` must outlive the writer.
+    DocumentWriter(const TagFields& fields, Metadata metadata) : m_fields(&fields), m_metadata(metadata) {}
+
+    void write(const Document& document, Text& out);
+
+private:
+    void write_tags(std::span<const Tag> tags, Text& out);
+
+    const TagFields* m_fields;
+    Metadata m_metadata;
+    std::vector<Tag> m_without_field;
+};
+
+} // namespace osmdex

@@ -1,0 +1,137 @@
+#include "osm/object_reader.hpp"
+
+#include "base/context.hpp"
+
+namespace osmdex {
+namespace {
+
+bool covers(const DecodedBlock* block, BlockForm form, Id id) {
+    return block != nullptr && block->form == form && block->first <= id && id <= block->last;
+}
+
+/// One id's share of a block's versions. `index` is the place of an id that is likely to be near, and becomes this
+/// one's.
+template <typename Version>
+std::span<const Version> versions_in(const DecodedBlock& block, const std::vector<Version>& all, Id id, size_t& index) {
+    const std::vector<Id>& ids = block.ids;
+    if (ids.empty()) {
+        return {};
+    }
+    // Ids mostly follow one another without a gap.
+    size_t guess = index + (static_cast<size_t>(id) - static_cast<size_t>(ids[index]));
+    if (guess >= ids.size() || ids[guess] != id) {
+        guess = 0;
+        for (size_t left = ids.size(); left > 1; left -= left / 2) { // without branches, which could not be predicted
+            guess += ids[guess + left / 2] <= id ? left / 2 : 0;
+        }
+        if (ids[guess] != id) {
+            return {};
+        }
+    }
+    index = guess;
+    return {all.data() + block.starts[index], all.data() + block.starts[index + 1]};
+}
+
+} // namespace
+
+ObjectReader::ObjectReader(const Dataset& data, const LatestMembers* latest)
+    : m_cache(&data.cache()), m_share(memory_budget().held_by_readers() / thread_count()), m_latest(latest),
+      m_latest_workspace(latest != nullptr ? std::make_unique<LatestMembers::Workspace>() : nullptr) {}
+
+ObjectReader::Hint* ObjectReader::hint_for(BlockForm form, Id id) {
+    constexpr size_t slots_between_forms = 1031;
+    const size_t slot = static_cast<size_t>(id >> 7) + slots_between_forms * static_cast<size_t>(form);
+    Hint& hint = m_held->hints[slot % m_held->hints.size()];
+    if (!covers(hint.block, form, id)) {
+        hint = {held_block(form, id), 0};
+    }
+    return hint.block != nullptr ? &hint : nullptr;
+}
+
+const DecodedBlock* ObjectReader::held_block(BlockForm form, Id id) {
+    const auto next = m_held->blocks.lower_bound({form, id});
+    if (next != m_held->blocks.end() && covers(next->second.get(), form, id)) {
+        return next->second.get();
+    }
+    return m_held->block_bytes < m_share ? &hold(m_cache->find(form, id)) : nullptr;
+}
+
+const DecodedBlock& ObjectReader::hold(const std::shared_ptr<const DecodedBlock>& block) {
+    const auto [held, is_new] = m_held->blocks.emplace(std::pair(block->form, block->last), block);
+    m_held->block_bytes += is_new ? block->bytes : 0;
+    return *held->second;
+}
+
+const DecodedBlock& ObjectReader::passing_block(BlockForm form, Id id) {
+    if (!covers(m_passing.get(), form, id)) {
+        m_passing = m_cache->find(form, id);
+    }
+    return *m_passing;
+}
+
+Versions ObjectReader::versions(ObjectId object) {
+    const BlockForm form = form_of(object.type);
+    if (Hint* hint = hint_for(form, object.id)) {
+        return versions_in(*hint->block, hint->block->buffer.objects, object.id, hint->index);
+    }
+    auto& copied = m_held->copied_objects[object.type];
+    if (const auto known = copied.find(object.id); known != copied.end()) {
+        return known->second;
+    }
+    const DecodedBlock& block = passing_block(form, object.id);
+    size_t index = 0;
+    const Versions found = versions_in(block, block.buffer.objects, object.id, index);
+    size_t bytes = 0;
+    for (const Object& version : found) {
+        bytes += sizeof(Object) + version.payload_bytes();
+    }
+    if (2 * bytes > block.bytes) { // a copy would save little, as for a boundary with a thousand versions
+        const DecodedBlock& held = hold(m_passing);
+        return versions_in(held, held.buffer.objects, object.id, index);
+    }
+    return copied[object.id] = m_held->copies.keep(found);
+}
+
+NodeTrack ObjectReader::track(Id node) {
+    if (const TrackTable* table = m_cache->track_table()) {
+        if (!m_table_hint) {
+            m_table_hint = std::make_unique<TrackTable::Hint>();
+        }
+        return table->find(node, *m_table_hint);
+    }
+    if (Hint* hint = hint_for(BlockForm::tracks, node)) {
+        return versions_in(*hint->block, hint->block->tracks, node, hint->index);
+    }
+    if (const auto known = m_held->copied_tracks.find(node); known != m_held->copied_tracks.end()) {
+        return known->second;
+    }
+    const DecodedBlock& block = passing_block(BlockForm::tracks, node);
+    size_t index = 0;
+    const NodeTrack found = versions_in(block, block.tracks, node, index);
+    const auto copy = m_held->copies.allocate<NodeVersion>(found.size());
+    std::ranges::copy(found, copy.begin());
+    return m_held->copied_tracks[node] = copy;
+}
+
+Location ObjectReader::location(Id node, Moment moment) {
+    if (m_latest != nullptr && moment == Moment()) {
+        return m_latest->location(node, *m_latest_workspace);
+    }
+    const NodeVersion* version = version_at(track(node), moment);
+    return version != nullptr ? version->location : Location{};
+}
+
+const Object* ObjectReader::member_way(Id way, Moment moment) {
+    if (m_latest != nullptr && moment == Moment()) {
+        return m_latest->way(way, *m_latest_workspace);
+    }
+    return find({Type::way, way}, moment);
+}
+
+void ObjectReader::trim() {
+    if (m_held->block_bytes >= m_share) {
+        m_held = std::make_unique<Held>();
+    }
+}
+
+} // namespace osmdex

@@ -41,17 +41,24 @@ bool exists(const Object* version) {
     return version != nullptr && version->state != State::deleted;
 }
 
-/// A changeset's author never saw the edits that were only made to this store.
-const Object* real_version_before(const Object* version, Versions versions) {
-    while (version != versions.data()) {
-        if (!is_local_edit(*--version)) {
-            return version;
+bool exists(const NodeVersion* version) {
+    return version != nullptr && !version->is_deleted;
+}
+
+/// The last version before `end` that OSM itself had. A changeset's author never saw the edits that were only made to
+/// this store.
+template <typename Version>
+const Version* real_version_before(const Version* end, std::span<const Version> versions) {
+    while (end != versions.data()) {
+        if (!is_local_edit(*--end)) {
+            return end;
         }
     }
     return nullptr;
 }
 
-Location location_of(const Object* node) {
+template <typename Version>
+Location location_of(const Version* node) {
     return exists(node) ? node->location : Location{};
 }
 
@@ -145,9 +152,10 @@ private:
     }
 
     /// The version that the changeset's author saw at one of its moments.
-    const Object* seen_at(Versions versions, Time time) const {
-        const Object* version = version_at(versions, {.time = static_cast<uint32_t>(time), .changeset = m_result.id});
-        return version != nullptr && is_local_edit(*version) ? seen_at({versions.data(), version}, time) : version;
+    template <typename Version>
+    const Version* seen_at(std::span<const Version> versions, Time time) const {
+        const auto happened = versions_up_to(versions, {.time = static_cast<uint32_t>(time), .changeset = m_result.id});
+        return real_version_before(happened.data() + happened.size(), versions);
     }
 
     /// Gives the parent the touches that fell on an object while it was its member. Returns whether any reshapes it.
@@ -184,20 +192,40 @@ private:
         return reshaped;
     }
 
-    /// A member's version on each side. An old version that is missing has marked the changeset already.
-    Sides<const Object*> member_versions(ObjectId member, Time moment) {
-        if (const Edit* edit = edit_of(member)) {
-            // If it did not exist on one side, another changeset came in between; the other side is all there is.
-            return {exists(edit->before) ? edit->before : edit->last, exists(edit->last) ? edit->last : edit->before};
-        }
-        const Versions versions = m_reader.versions(member);
-        const Object* version = seen_at(versions, moment);
+    /// The version, on both sides, of a member that the changeset did not edit.
+    template <typename Version>
+    const Version* unedited_member(std::span<const Version> versions, Time moment) const {
+        const Version* version = seen_at(versions, moment);
         if (version == nullptr && !versions.empty() && versions[0].time == moment) {
-            version = versions.data(); // a higher changeset made it in that second, and must have come first after all
-        } else if (version != nullptr && !exists(version) && version != versions.data()) {
-            version = real_version_before(version, versions);
+            return versions.data(); // a higher changeset made it in that second, and must have come first after all
         }
+        if (version != nullptr && !exists(version) && version != versions.data()) {
+            return real_version_before(version, versions);
+        }
+        return version;
+    }
+
+    /// The versions of a member that it did edit. If that did not exist on one side, another changeset came in between,
+    /// and the other side is all there is. An old version that is missing has marked the changeset already.
+    static Sides<const Object*> edited_member(const Edit& edit) {
+        return {exists(edit.before) ? edit.before : edit.last, exists(edit.last) ? edit.last : edit.before};
+    }
+
+    Sides<const Object*> way_versions(Id way, Time moment) {
+        if (const Edit* edit = edit_of({Type::way, way})) {
+            return edited_member(*edit);
+        }
+        const Object* version = unedited_member(m_reader.versions({Type::way, way}), moment);
         return {version, version};
+    }
+
+    Sides<Location> node_locations(Id node, Time moment) {
+        if (const Edit* edit = edit_of({Type::node, node})) {
+            const auto versions = edited_member(*edit);
+            return {location_of(versions.before), location_of(versions.after)};
+        }
+        const Location location = location_of(unedited_member(m_reader.track(node), moment));
+        return {location, location};
     }
 
     /// Kept, since most of the work is in long ways that both sides of a relation share, and several relations too.
@@ -208,9 +236,9 @@ private:
             line.before.resize(way.nodes.size());
             line.after.resize(way.nodes.size());
             for (size_t i = 0; i < way.nodes.size(); ++i) {
-                const auto node = member_versions({Type::node, way.nodes[i]}, moment);
-                line.before[i] = location_of(node.before);
-                line.after[i] = location_of(node.after);
+                const auto node = node_locations(way.nodes[i], moment);
+                line.before[i] = node.before;
+                line.after[i] = node.after;
             }
         }
         return line;
@@ -227,13 +255,13 @@ private:
             }
         }
         for (const Member& member : object.members) {
-            const bool has_locations = member.type == Type::node || (member.type == Type::way && with_ways);
+            const auto locations = member.type == Type::node ? node_locations(member.id, moment) : Sides<Location>{};
             const auto versions =
-                has_locations ? member_versions({member.type, member.id}, moment) : Sides<const Object*>{};
+                member.type == Type::way && with_ways ? way_versions(member.id, moment) : Sides<const Object*>{};
             for (const When when : wanted) {
                 Side& side = sides[when];
                 if (member.type == Type::node) {
-                    side.points.push_back(location_of(versions[when]));
+                    side.points.push_back(locations[when]);
                 } else if (exists(versions[when])) {
                     append(side.points, line_of(*versions[when], moment)[when]);
                 }

@@ -10,7 +10,7 @@ Type type_in(BlockForm form) {
 }
 
 void list_ids(std::span<const Object> objects, DecodedBlock& block) {
-    block.first = std::min(block.first, objects.front().id);
+
     block.ids.reserve(objects.size());
     block.starts.reserve(objects.size() + 1);
     block.starts.push_back(0);
@@ -65,7 +65,7 @@ std::shared_ptr<const DecodedBlock> BlockCache::find(BlockForm form, Id id) {
 
     const auto block = std::make_shared<DecodedBlock>();
     block->form = form;
-    block->first = id;
+
     block->last = key.second;
     block->bytes = 2 * sizeof(DecodedBlock); // with its entries in the shard
     if (last && form == BlockForm::tracks) {

@@ -18,8 +18,7 @@ constexpr BlockForm form_of(Type type) {
 
 struct DecodedBlock {
     BlockForm form = BlockForm::nodes;
-    // No other block has an id from `first` to `last`.
-    Id first = 0;
+
     Id last = 0;
     std::vector<Id> ids;
     /// Where each id's versions begin in `buffer.objects` or `tracks`, and then where the last one's end.

@@ -5,10 +5,6 @@
 namespace osmdex {
 namespace {
 
-bool covers(const DecodedBlock* block, BlockForm form, Id id) {
-    return block != nullptr && block->form == form && block->first <= id && id <= block->last;
-}
-
 /// One id's share of a block's versions. `index` is the place of an id that is likely to be near, and becomes this
 /// one's.
 template <typename Version>
@@ -29,6 +25,9 @@ std::span<const Version> versions_in(const DecodedBlock& block, const std::vecto
         }
     }
     index = guess;
+    if (all.size() == ids.size()) {
+        return {&all[index], 1}; // the usual case, which spares a read from memory
+    }
     return {all.data() + block.starts[index], all.data() + block.starts[index + 1]};
 }
 
@@ -42,37 +41,50 @@ ObjectReader::Hint* ObjectReader::hint_for(BlockForm form, Id id) {
     constexpr size_t slots_between_forms = 1031;
     const size_t slot = static_cast<size_t>(id >> 7) + slots_between_forms * static_cast<size_t>(form);
     Hint& hint = m_held->hints[slot % m_held->hints.size()];
-    if (!covers(hint.block, form, id)) {
+    if (hint.held == nullptr || !hint.held->covers(form, id)) {
         hint = {held_block(form, id), 0};
     }
-    return hint.block != nullptr ? &hint : nullptr;
+    return hint.held != nullptr ? &hint : nullptr;
 }
 
-const DecodedBlock* ObjectReader::held_block(BlockForm form, Id id) {
-    const auto next = m_held->blocks.lower_bound({form, id});
-    if (next != m_held->blocks.end() && covers(next->second.get(), form, id)) {
-        return next->second.get();
+const ObjectReader::HeldBlock* ObjectReader::held_block(BlockForm form, Id id) {
+    const HeldBlock*& recent = m_held->most_recent.at(static_cast<size_t>(form));
+    if (recent != nullptr && recent->covers(form, id)) {
+        return recent;
     }
-    return m_held->block_bytes < m_share ? &hold(m_cache->find(form, id)) : nullptr;
+    const auto next = m_held->blocks.lower_bound({form, id});
+    if (next != m_held->blocks.end() && next->second.covers(form, id)) {
+        return recent = &next->second;
+    }
+    if (m_held->block_bytes >= m_share) {
+        return nullptr;
+    }
+    return recent = &hold(from_cache(form, id));
 }
 
-const DecodedBlock& ObjectReader::hold(const std::shared_ptr<const DecodedBlock>& block) {
-    const auto [held, is_new] = m_held->blocks.emplace(std::pair(block->form, block->last), block);
-    m_held->block_bytes += is_new ? block->bytes : 0;
-    return *held->second;
+const ObjectReader::HeldBlock& ObjectReader::hold(const HeldBlock& found) {
+    const auto [entry, is_new] = m_held->blocks.try_emplace({found.block->form, found.block->last}, found);
+    m_held->block_bytes += is_new ? found.block->bytes : 0;
+    entry->second.first = std::min(entry->second.first, found.first);
+    return entry->second;
+}
+
+ObjectReader::HeldBlock ObjectReader::from_cache(BlockForm form, Id id) const {
+    auto block = m_cache->find(form, id);
+    return {block->ids.empty() ? id : std::min(id, block->ids.front()), std::move(block)};
 }
 
 const DecodedBlock& ObjectReader::passing_block(BlockForm form, Id id) {
-    if (!covers(m_passing.get(), form, id)) {
-        m_passing = m_cache->find(form, id);
+    if (!m_passing.covers(form, id)) {
+        m_passing = from_cache(form, id);
     }
-    return *m_passing;
+    return *m_passing.block;
 }
 
 Versions ObjectReader::versions(ObjectId object) {
     const BlockForm form = form_of(object.type);
     if (Hint* hint = hint_for(form, object.id)) {
-        return versions_in(*hint->block, hint->block->buffer.objects, object.id, hint->index);
+        return versions_in(*hint->held->block, hint->held->block->buffer.objects, object.id, hint->index);
     }
     auto& copied = m_held->copied_objects[object.type];
     if (const auto known = copied.find(object.id); known != copied.end()) {
@@ -86,7 +98,7 @@ Versions ObjectReader::versions(ObjectId object) {
         bytes += sizeof(Object) + version.payload_bytes();
     }
     if (2 * bytes > block.bytes) { // a copy would save little, as for a boundary with a thousand versions
-        const DecodedBlock& held = hold(m_passing);
+        const DecodedBlock& held = *hold(m_passing).block;
         return versions_in(held, held.buffer.objects, object.id, index);
     }
     return copied[object.id] = m_held->copies.keep(found);
@@ -100,7 +112,7 @@ NodeTrack ObjectReader::track(Id node) {
         return table->find(node, *m_table_hint);
     }
     if (Hint* hint = hint_for(BlockForm::tracks, node)) {
-        return versions_in(*hint->block, hint->block->tracks, node, hint->index);
+        return versions_in(*hint->held->block, hint->held->block->tracks, node, hint->index);
     }
     if (const auto known = m_held->copied_tracks.find(node); known != m_held->copied_tracks.end()) {
         return known->second;

@@ -34,15 +34,26 @@ public:
     void trim();
 
 private:
+    struct HeldBlock {
+        /// No other block has an id from this one up to the block's last. It falls as missing ids are looked for.
+        Id first = 0;
+        std::shared_ptr<const DecodedBlock> block;
+
+        bool covers(BlockForm form, Id id) const {
+            return block && block->form == form && first <= id && id <= block->last;
+        }
+    };
+
     /// Where a recent look-up ended, as the next is usually close to one of them.
     struct Hint {
-        const DecodedBlock* block = nullptr;
+        const HeldBlock* held = nullptr;
         size_t index = 0;
     };
 
     struct Held {
         std::array<Hint, 4096> hints{};
-        std::map<std::pair<BlockForm, Id>, std::shared_ptr<const DecodedBlock>> blocks; ///< by their last ids
+        std::array<const HeldBlock*, 4> most_recent{};        ///< by form
+        std::map<std::pair<BlockForm, Id>, HeldBlock> blocks; ///< by their last ids
         uint64_t block_bytes = 0;
 
         ObjectBuffer copies;
@@ -52,16 +63,17 @@ private:
 
     /// Null if the block is not held, and there is no room for it.
     Hint* hint_for(BlockForm form, Id id);
-    const DecodedBlock* held_block(BlockForm form, Id id);
+    const HeldBlock* held_block(BlockForm form, Id id);
     /// Returns the block that is held, which may be an equal one from before.
-    const DecodedBlock& hold(const std::shared_ptr<const DecodedBlock>& block);
+    const HeldBlock& hold(const HeldBlock& found);
+    HeldBlock from_cache(BlockForm form, Id id) const;
     /// A block that holds only until the next call.
     const DecodedBlock& passing_block(BlockForm form, Id id);
 
     BlockCache* m_cache;
     uint64_t m_share;
     std::unique_ptr<Held> m_held = std::make_unique<Held>();
-    std::shared_ptr<const DecodedBlock> m_passing;
+    HeldBlock m_passing;
     const LatestMembers* m_latest;
     std::unique_ptr<LatestMembers::Workspace> m_latest_workspace;
     std::unique_ptr<TrackTable::Hint> m_table_hint;

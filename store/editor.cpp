@@ -119,12 +119,12 @@ void StoreEditor::add(const Object& version) {
             versions.push_back(m_earlier.add(earlier));
         }
     }
-    const auto own_box = [&] { return all_time_box(versions, [](ObjectId) { return CellBox{}; }); };
+    const auto node_box = [&] { return all_time_box(versions, [](ObjectId) { return CellBox{}; }); };
     const bool was_visible = !versions.empty() && versions.back().visible();
     const bool was_entity = is_entity(versions);
     const bool same_members = !versions.empty() && std::ranges::equal(versions.back().nodes, version.nodes) &&
                               std::ranges::equal(versions.back().members, version.members);
-    const CellBox box_before = object.type == Type::node ? own_box() : CellBox{};
+    const CellBox old_box = object.type == Type::node ? node_box() : CellBox{};
 
     Object& added = m_added.add(version);
     added.commit = state.commit + 1;
@@ -142,7 +142,7 @@ void StoreEditor::add(const Object& version) {
     if (version.location.known()) {
         extent.add(version.location);
     }
-    if (!same_members || was_entity != is_entity(versions) || (object.type == Type::node && own_box() != box_before)) {
+    if (!same_members || was_entity != is_entity(versions) || (object.type == Type::node && node_box() != old_box)) {
         m_moved.push_back(object);
     }
 }
@@ -166,7 +166,21 @@ void StoreEditor::close_commit(int64_t sequence) {
     m_commits.push_back(std::exchange(m_open, {}));
 }
 
+CellBox StoreEditor::box_before(ObjectId object) {
+    if (object.type != Type::node) {
+        return all_time_box(m_reader.versions(object), [&](ObjectId member) { return box_before(member); });
+    }
+    CellBox box;
+    for (const NodeVersion& version : m_reader.track(object.id)) {
+        box.extend(version.location);
+    }
+    return box;
+}
+
 CellBox StoreEditor::box_of(ObjectId object) {
+    if (object.type == Type::node && !m_edited.contains(object)) {
+        return box_before(object);
+    }
     if (const auto known = m_way_boxes.find(object.id); object.type == Type::way && known != m_way_boxes.end()) {
         return known->second;
     }
@@ -184,12 +198,10 @@ void StoreEditor::link_moved_objects() {
     sort_unique(m_moved);
     // Most ways stay within their cells, which spares their relations a walk over every member.
     std::vector<ObjectId> grown;
-    const auto box_before = [&](const auto& self, ObjectId object) -> CellBox {
-        return all_time_box(m_reader.versions(object), [&](ObjectId member) { return self(self, member); });
-    };
+
     std::ranges::copy_if(m_moved, std::back_inserter(grown), [&](ObjectId object) {
         m_reader.trim();
-        return object.type != Type::way || box_of(object) != box_before(box_before, object);
+        return object.type != Type::way || box_of(object) != box_before(object);
     });
     append(m_moved, m_reader.parents(grown, Type::relation));
     sort_unique(m_moved);

@@ -51,7 +51,9 @@ public:
 private:
     Versions held_versions(ObjectId object);
     void link_moved_objects();
+    // The all-time box with these edits, and without them.
     CellBox box_of(ObjectId object);
+    CellBox box_before(ObjectId object);
 
     const Store& m_store;
     Snapshot m_base;

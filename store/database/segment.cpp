@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <boost/endian/conversion.hpp>
 #include <cassert>
 #include <fcntl.h>
 #include <libdeflate.h>
@@ -14,15 +15,23 @@ namespace {
 
 constexpr size_t entries_per_page = 64;
 
+IndexPage::KeyStart start_of(std::string_view key) {
+    std::array<unsigned char, 16> bytes{};
+    std::ranges::copy(key.substr(0, bytes.size()), bytes.begin());
+    return {boost::endian::load_big_u64(bytes.data()), boost::endian::load_big_u64(&bytes[8])};
+}
+
 std::shared_ptr<const IndexPage> decode_page(std::string bytes) {
     auto page = std::make_shared<IndexPage>();
     page->bytes = std::move(bytes);
     page->entries.reserve(entries_per_page);
+    page->key_starts.reserve(entries_per_page);
     VarintReader in(page->bytes);
     page->is_leaf = in.number() == 0;
     while (!in.at_end()) {
         IndexPage::Entry& entry = page->entries.emplace_back();
         entry.key = in.string();
+        page->key_starts.push_back(start_of(entry.key));
         if (in.number() != 0) {
             entry.target = Stretch::read(in);
         }
@@ -48,7 +57,11 @@ void Stretch::write(VarintWriter& out) const {
 }
 
 size_t IndexPage::lower_bound(std::string_view key) const {
-    return std::ranges::lower_bound(entries, key, {}, &Entry::key) - entries.begin();
+    auto index = static_cast<size_t>(std::ranges::lower_bound(key_starts, start_of(key)) - key_starts.begin());
+    while (index < entries.size() && entries[index].key < key) {
+        ++index;
+    }
+    return index;
 }
 
 uint32_t checksum_of(std::string_view bytes) {
@@ -78,7 +91,7 @@ std::string Segment::read(const Stretch& stretch) const {
     return bytes;
 }
 
-// Each thread keeps the pages that it has read of late, in about 2 MB.
+// Each thread keeps the pages that it has read of late, in about 3 MB.
 std::shared_ptr<const IndexPage> Segment::page(const Stretch& stretch) const {
     struct KeptPage {
         uint64_t segment = 0;

@@ -40,9 +40,13 @@ struct IndexPage {
         std::optional<Stretch> target;
     };
 
+    /// A key's first 16 bytes as numbers, which are quicker to compare.
+    using KeyStart = std::pair<uint64_t, uint64_t>;
+
     std::string bytes;
     bool is_leaf = true;
     std::vector<Entry> entries;
+    std::vector<KeyStart> key_starts;
 
     /// The place of the first entry whose key is not below `key`.
     size_t lower_bound(std::string_view key) const;

@@ -54,7 +54,9 @@ TEST_F(Migration, KeepsTheHistoryAndTheChangesets) {
     EXPECT_EQ(contributions().out, run_tool({OSMDEX_BINARY, "stats", "rows", "--view", "contributions", whole}));
     for (const std::string id : {"10", "11"}) {
         const Outcome printed = run_osmdex({"changeset", id, "--store", store(), "--osm-api", "none"});
-        EXPECT_EQ(Json::parse(printed.out), Json::parse(read_file(old_file("changeset-" + id + ".json"))));
+        Json changeset = Json::parse(printed.out);
+        changeset.erase("osmdex"); // 0.1.0 kept this mark outside the file
+        EXPECT_EQ(changeset, Json::parse(read_file(old_file("changeset-" + id + ".json"))));
     }
 }
 
@@ -70,7 +72,7 @@ TEST_F(Migration, ThatFailsLeavesTheOldStore) {
     EXPECT_NE(Process{killed + migrate_args()}.wait().status, 0);
     EXPECT_TRUE(read_file(data_file()) == before);
     EXPECT_TRUE(succeeded(run_osmdex(migrate_args())));
-    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(store()), {}), 4); // with a head and two layers
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(store()), {}), 3); // with a head and a segment
 }
 
 TEST_F(Migration, RefusesAFileThatIsCutShort) {

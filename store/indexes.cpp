@@ -31,6 +31,7 @@ void add_link(std::vector<Link>& links, Link link) {
 
 std::vector<ObjectId> members_of_groups(const std::vector<Link>& links) {
     std::vector<ObjectId> firsts;
+    firsts.reserve(links.size());
     for (const Link& link : links) {
         firsts.push_back(IdGroup(link.to)[0]);
     }

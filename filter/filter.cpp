@@ -12,7 +12,8 @@ namespace {
 
 using Verdict = std::optional<bool>;
 
-/// Three-valued logic over the verdicts that `judge` gives on selectors.
+/// Evaluates `and` and `or` over the verdicts that `judge` gives on selectors. A verdict may be unknown (nullopt):
+/// `false and unknown` is false, while `true and unknown` is unknown.
 template <typename Judge>
 Verdict fold(const Term& term, const Judge& judge) {
     const auto* group = term.as<Term::Group>();
@@ -44,7 +45,7 @@ bool is_within(double value, const Term::QuantityIn& test) {
     return value >= test.least * (1 - bound_tolerance) && value <= test.most * (1 + bound_tolerance);
 }
 
-/// Nothing for a selector that needs the shape or the edit.
+/// Tests a selector on tags, type or id. Returns nothing for one that needs the shape or the edit.
 Verdict test_version(const Term& term, const Object& object) {
     bool holds = false;
     if (const auto* is = term.as<Term::TagIs>()) {
@@ -77,7 +78,8 @@ Verdict test_candidate(const Term& term, const Candidate& candidate) {
     return test_version(term, candidate.object);
 }
 
-/// Whether an edit that leaves type and members as they are could give the object that kind of geometry.
+/// Whether the object could have that kind of geometry, judged loosely: any way could be a line, any closed way a
+/// polygon, and any relation `other`.
 bool could_be(Kind kind, const Object& object) {
     if (object.type == Type::way) {
         return kind == Kind::line || (kind == Kind::polygon && is_closed_way(object));

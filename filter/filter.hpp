@@ -39,16 +39,16 @@ public:
     /// Whether any object of that type can match.
     bool allows(Type type) const;
 
-    /// The answer from the object alone; nothing if it depends on the shape.
+    /// Whether the object matches, if that can be told without building its shape; nothing if it cannot.
     std::optional<bool> decide(const Object& object) const;
 
     bool matches(const Candidate& candidate) const;
 
-    /// History's first stage, which alone decides when an object comes and goes: the tags, type and id, and
-    /// whether it could have the kind of geometry.
+    /// The first of history's two stages (see stages.hpp), which decides when an object counts as created or deleted.
+    /// It tests the tags, type and id, and whether the object could have the kind of geometry that is asked for.
     bool may_match(const Object& version) const;
 
-    /// History's second stage. A creation has no `before`, and a deletion no `after`.
+    /// History's second stage: whether a contribution passes. A creation has no `before`, and a deletion no `after`.
     bool matches_edit(const Candidate* before, const Candidate* after, Authorship author) const;
 
 private:
@@ -56,8 +56,9 @@ private:
     Term m_root;
 };
 
-/// Documents hold measures to eight digits and in other units. A bound is widened by this share, so that a value on
-/// it passes there as it does here.
+/// The bounds of a range such as `area:(100..200)` are widened by this fraction, both here and in queries to a server.
+/// Documents hold measures in km and km², and converting a bound to those can change its last bits. A value exactly on
+/// the bound must still pass in both.
 inline constexpr double bound_tolerance = 1e-12;
 
 } // namespace osmdex

@@ -124,7 +124,8 @@ private:
         return std::move(*term);
     }
 
-    /// A pattern keeps a backslash that escapes nothing here, so that `\d` means what it says.
+    /// Reads a word or quoted text. In a regular expression, a backslash is kept unless it escapes `"` or `\`, so that
+    /// `"\d"` reaches RE2 as `\d`.
     std::optional<std::string> string(bool is_pattern = false) {
         if (!accept("\"")) {
             return next_word().empty() ? std::nullopt : std::optional(std::string(take(next_word().size())));
@@ -185,7 +186,7 @@ private:
         return compiled;
     }
 
-    /// The items after an opening bracket, and the closing one.
+    /// Reads items between commas, and the closing bracket. The opening bracket has been read already.
     template <typename Item>
     void list(Item item) {
         do {

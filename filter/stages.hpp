@@ -2,8 +2,10 @@
 
 #include "filter/term.hpp"
 
-/// History applies a filter in two stages. The first decides when an object comes and goes, and the second which of its
-/// contributions pass. These rules hold both where osmdex evaluates a filter and where a server does.
+/// History applies a filter in two stages. The first decides when an object counts as created or deleted, and the
+/// second which of its contributions pass. With `building=* and area:(100..)`, gaining the tag is a creation, but
+/// growing past 100 m² is only a geometry change. These rules hold both where osmdex evaluates a filter and where a
+/// server does.
 namespace osmdex {
 
 /// Whether the selector tests who made an edit.
@@ -22,7 +24,8 @@ inline bool accepts_kind(const Term& selector, Kind kind) {
     return (kind == *selector.as<Kind>()) != selector.negated;
 }
 
-/// In the second stage, a selector must hold before or after an edit. A negated measure must hold on both sides.
+/// In the second stage, a selector normally passes an edit if it holds before or after it. A negated measure, such as
+/// `not area:(100..)`, must hold both before and after.
 inline bool must_hold_on_both_sides(const Term& selector) {
     return selector.negated && selector.as<Term::QuantityIn>() != nullptr;
 }

@@ -13,7 +13,8 @@ class RE2;
 
 namespace osmdex {
 
-/// A node of a parsed filter. Negation has been pushed down, so only a selector is ever negated.
+/// A node of a parsed filter: a group joined by `and` or `or`, or a single test, called a selector. Only selectors are
+/// ever negated, as `not (a or b)` is stored as `not a and not b`.
 struct Term {
     struct Group {
         bool needs_all = true;
@@ -21,7 +22,7 @@ struct Term {
     };
     struct TagIs {
         std::string key;
-        std::vector<std::string> values; ///< sorted; none stands for any
+        std::vector<std::string> values; ///< sorted; empty for `key=*`
     };
     struct TagMatches {
         std::string key;
@@ -30,7 +31,7 @@ struct Term {
     struct NumberIn {
         enum Subject { id, changeset, contributor };
         Subject subject = id;
-        std::vector<std::pair<int64_t, int64_t>> ranges; ///< inclusive, sorted and apart
+        std::vector<std::pair<int64_t, int64_t>> ranges; ///< inclusive, sorted and not overlapping
     };
     struct QuantityIn {
         Quantity quantity = Quantity::area;

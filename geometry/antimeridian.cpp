@@ -9,7 +9,7 @@ bool on_antimeridian(Location point) {
     return std::abs(point.x) == Location::max_x;
 }
 
-/// Whether the edge that ends at `path[end]` crosses.
+/// Whether the edge that ends at `path[end]` crosses the antimeridian.
 bool edge_crosses(Points path, size_t end) {
     constexpr int64_t least_span_in_ring = int64_t{350} * Location::per_degree;
     const int64_t span = std::abs(int64_t{path[end].x} - path[end - 1].x);
@@ -89,7 +89,8 @@ std::vector<Chain> cut_rings_at_antimeridian(std::vector<Chain> rings, std::vect
         cuts.push_back({{Location::max_x, pole}, {-Location::max_x, pole}, pole});
         chains.push_back({{cuts.back().from, cuts.back().to}, false});
     }
-    // The area lies between every other pair of cuts; a seam on each side closes it there.
+    // Going north along the antimeridian, the area lies between the first and second cut, the third and fourth, and so
+    // on. An edge between each such pair, on both sides of the map, closes the rings again.
     std::ranges::sort(cuts.begin() + known, cuts.end(), {}, &Cut::y);
     for (auto cut = cuts.begin() + known; cut != cuts.end(); cut += 2) {
         for (const int32_t side : {-Location::max_x, Location::max_x}) {

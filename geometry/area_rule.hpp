@@ -8,7 +8,8 @@ inline bool is_closed_way(const Object& object) {
     return object.nodes.size() >= 4 && object.nodes.front() == object.nodes.back();
 }
 
-/// What an object is meant to be, from its own version alone: the one rule for which ways and relations are areas.
+/// The kind of geometry that an object was mapped as, judged without looking up its members. This is the only rule for
+/// which ways and relations are areas.
 Kind mapped_kind(const Object& object);
 
 } // namespace osmdex

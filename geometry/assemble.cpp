@@ -53,7 +53,8 @@ bool are_simple(const std::vector<Chain>& chains) {
     return GEOSisSimple_r(geos::context(), geos::collect(GEOS_MULTILINESTRING, std::move(lines)).get()) == 1;
 }
 
-/// A ring that was drawn twice would cancel itself. Returns whether there was one.
+/// Keeps one copy of each ring that was drawn twice, as `cancel_shared_edges` would remove both. Returns whether there
+/// was such a ring.
 bool drop_doubled_rings(std::vector<Chain>& rings) {
     std::set<std::pair<bool, std::vector<Location>>> seen;
     return std::erase_if(rings, [&](const Chain& ring) {
@@ -68,8 +69,9 @@ struct Edges {
     bool faulty = false;
 };
 
-/// Each edge once, without those that are drawn twice. That is how OSM draws rings side by side, so it is a fault
-/// only in a spike, where a hole runs along its shell, or where a whole ring is lost to it.
+/// Splits rings into single edges, and drops both copies of an edge that is drawn twice, so that rings side by side
+/// merge into one. That is normal in OSM. It counts as a fault only if a ring doubles back on itself, an edge is drawn
+/// three times, a hole runs along its shell, or an outer ring loses all its edges.
 Edges cancel_shared_edges(const std::vector<Chain>& rings) {
     struct Edge {
         std::pair<Location, Location> ends;
@@ -110,7 +112,8 @@ void add_made_valid(const std::vector<Chain>& rings, Shape& shape) {
         polygons.push_back(geos::polygon({&points, 1}));
     }
     const auto valid = geos::own(GEOSMakeValid_r(context, geos::collect(GEOS_MULTIPOLYGON, std::move(polygons)).get()));
-    // New corners must lie on the grid. Rounding them could cross edges again; GEOS's snapping cannot.
+    // The repair adds corners where edges cross, and these must lie on the grid of 1e-7 degrees. Plain rounding could
+    // make edges cross again, so GEOS snaps them, which keeps the polygons valid.
     for (int i = 0; i < GEOSGetNumGeometries_r(context, valid.get()); ++i) {
         const bool mixed = GEOSGeomTypeId_r(context, valid.get()) == GEOS_GEOMETRYCOLLECTION;
         const GEOSGeometry* piece = mixed ? GEOSGetGeometryN_r(context, valid.get(), i) : valid.get();
@@ -141,13 +144,15 @@ bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
         try {
             add_made_valid(rejoined, shape);
         } catch (const Error&) {
-            return false; // beyond GEOS too; the outline is all there is
+            return false; // GEOS cannot repair it either, so the caller falls back to lines
         }
     }
     return shape.parts.size() > parts_before;
 }
 
-/// With part of the boundary gone, a ring may be the hole of a shell that is not there. Only its role can tell.
+/// Moves to `joined.open` the rings that must not become polygons: those with too few points, and inner rings with no
+/// outer ring around them. When part of a boundary is missing, a hole may have lost its shell, and only its role shows
+/// that it is a hole.
 void open_stray_holes(JoinedChains& joined) {
     const auto flat = std::stable_partition(joined.rings.begin(), joined.rings.end(),
                                             [](const Chain& c) { return c.points.size() >= 4; });
@@ -190,7 +195,8 @@ void assemble_area(std::vector<Chain> chains, Boundary boundary, Shape& shape) {
     if (boundary == Boundary::has_gaps || !joined.open.empty()) {
         open_stray_holes(joined);
     }
-    // Dropping a stray piece is a repair. Dropping a mainland that does not close, to keep an island, is not.
+    // Chains that do not close are normally dropped, as a repair. But if they are longer than the rings, as with a
+    // broken mainland and a whole island, the rings alone would mislead, so everything becomes lines.
     const bool mostly_open = boundary == Boundary::complete && !joined.open.empty() &&
                              planar_length(joined.open) > planar_length(joined.rings);
     if (mostly_open || !add_polygons(joined.rings, shape)) {

@@ -19,7 +19,9 @@ struct WeightedMean {
     }
 };
 
-/// Where the widest gap in longitude between parts begins. Parts west of it count as lying east of the rest.
+/// The longitude at which the widest gap between the shape's parts begins; the lowest int32_t if that gap is the one
+/// across the antimeridian. The caller adds 360 degrees to the parts west of it, so that islands at 179 and -179
+/// average to 180 and not to 0.
 int32_t widest_gap(const Shape& shape) {
     const Box whole = bounds(shape.points);
     double widest = full_circle - whole.max.x + whole.min.x;
@@ -46,7 +48,7 @@ int32_t widest_gap(const Shape& shape) {
 
 } // namespace
 
-// GEOS's formulas. Calling GEOS itself would cost more than all the rest of a document.
+// These are GEOS's formulas, written out because calling GEOS would take longer than all other work on a document.
 Location centroid(const Shape& shape) {
     if (shape.points.size() <= 1) {
         return shape.empty() ? Location{} : shape.points[0];

@@ -12,12 +12,13 @@ namespace {
 
 constexpr double radians_per_degree = std::numbers::pi / 180;
 
-/// Keeps the nearest of the places that it is shown. Chords rank them, being far cheaper than geodesics.
+/// Keeps the nearest of the locations that it visits. They are compared by the straight line through the globe, which
+/// is far cheaper to compute than the distance over its surface.
 class NearestPlace {
 public:
     explicit NearestPlace(Location from) : m_from(from), m_origin(in_space(from.lon(), from.lat())) {}
 
-    /// Edges are straight in degrees, as the servers draw them.
+    /// Visits the nearest point between `a` and `b`. The edge is taken as straight in degrees, as the servers draw it.
     void visit_edge(Location a, Location b) {
         const auto at = [&](double t) { return visit(std::lerp(a.lon(), b.lon(), t), std::lerp(a.lat(), b.lat(), t)); };
         constexpr double short_edge = 0.02;
@@ -96,7 +97,7 @@ double distance_to(const Shape& shape, Location from) {
 }
 
 std::vector<Box> boxes_around(Location centre, double metres) {
-    constexpr double shortest_degree = 110'574; // of latitude, at the equator
+    constexpr double shortest_degree = 110'574; // in metres: a degree of latitude at the equator
     constexpr double server_grid = 3e-7;
     const double reach = metres / shortest_degree + server_grid;
     const double south = std::max(centre.lat() - reach, -90.0);

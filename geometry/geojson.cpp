@@ -5,7 +5,7 @@ namespace {
 
 using Parts = std::span<const Part>;
 
-/// By role, then single or multiple, then TypeNames.
+/// Indexed by Part::Role, then 0 for a single piece or 1 for several, then TypeNames.
 constexpr std::array<std::array<std::array<std::string_view, 2>, 2>, 3> type_names{
     {{{{"Point", "point"}, {"MultiPoint", "multipoint"}}},
      {{{"LineString", "linestring"}, {"MultiLineString", "multilinestring"}}},

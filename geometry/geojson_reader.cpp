@@ -18,7 +18,8 @@ struct JsonAccess {
     static bool is_null(const Json& value) { return value.is_null(); }
 };
 
-/// Reads positions into GEOS, moved east or west by a set distance. A Location could not hold those past 180 degrees.
+/// Reads GeoJSON coordinates into GEOS geometries, moved east by `shift`. It works in doubles, because a Location
+/// cannot hold longitudes past 180 degrees.
 class PieceReader {
 public:
     explicit PieceReader(double shift) : m_shift(shift) {}
@@ -30,7 +31,7 @@ public:
     std::vector<geos::Geometry> pieces;
     std::vector<geos::Geometry> collapsed; ///< polygons that have no area
     bool leaves_the_map = false;
-    std::string long_edge; ///< one of them, described; empty if there is none
+    std::string long_edge; ///< a warning about an edge that spans over 180 degrees; empty if there is none
 
 private:
     using Position = std::array<double, 2>;
@@ -48,7 +49,7 @@ private:
         pieces.push_back(point_or_line(path));
     }
 
-    /// Without repeats.
+    /// A point that repeats the one before it is dropped.
     Positions read_positions(const Json& positions) {
         Positions path;
         for (const Json& position : positions.get_ref<const Json::array_t&>()) {
@@ -93,7 +94,7 @@ private:
             }
         }
         const auto valid = geos::own(GEOSMakeValid_r(geos::context(), geos::polygon(std::move(rings)).get()));
-        // A repair leaves each spike as a line beside the polygon. A buffer of no width has the polygons alone.
+        // GEOS's repair turns each spike into a line beside the polygon. A buffer of width 0 drops those lines.
         const bool has_spikes = GEOSGeomTypeId_r(geos::context(), valid.get()) == GEOS_GEOMETRYCOLLECTION &&
                                 GEOSGeom_getDimensions_r(geos::context(), valid.get()) == 2;
         (GEOSGeom_getDimensions_r(geos::context(), valid.get()) == 2 ? pieces : collapsed)
@@ -119,8 +120,9 @@ private:
         return edge != path.end();
     }
 
-    /// An outer ring that was drawn counter-clockwise across the antimeridian, and not cut there, has a long edge. Read
-    /// straight, it runs clockwise around the rest of the world, or crosses itself.
+    /// Throws if an outer ring seems meant to cross the antimeridian. A counter-clockwise box from 170 east to -170 is
+    /// an example: with straight edges it would run clockwise around the rest of the world. So a ring with such a long
+    /// edge is accepted only if it is counter-clockwise and does not cross itself.
     void require_clear_side(const Positions& path, const GEOSGeometry& ring) {
         if (!note_long_edge(path)) {
             return;

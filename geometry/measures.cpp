@@ -20,10 +20,12 @@ struct PathMeasures {
     double area = 0; ///< positive if counter-clockwise; meaningful for a ring only
 };
 
-/// Series about each edge's middle latitude: many times as fast as GeographicLib, and as good for short edges.
+/// Measures a path by approximating the ellipsoid around each edge's middle latitude. That is many times as fast as
+/// GeographicLib, and as accurate for short edges. Returns nothing if an edge is too long for it.
 std::optional<PathMeasures> measure_short_edges(Points path) {
     constexpr int64_t longest_edge = Location::per_degree / 20;
-    constexpr double widest_turn = 2e-3; // radians from the last exact sine, where the series below is still exact
+    // Sines and cosines are slow, so those of latitudes within this many radians of `base` come from a short series.
+    constexpr double widest_turn = 2e-3;
     PathMeasures result;
     double strip = 0; // area per radian of longitude, between the first point's latitude and this one's
     double base = 100;
@@ -90,7 +92,8 @@ PathMeasures measure_geodesics(Points path, const Part& part, std::span<const Cu
     std::optional<double> last_cut;
     GeographicLib::PolygonArea polygon(GeographicLib::Geodesic::WGS84(), /*polyline=*/!part.is_ring());
     for (size_t i = 0; i < path.size(); ++i) {
-        // A geodesic would take the other way round than the shape does. At a pole there is no way to go.
+        // The shape's edge spans over 180 degrees, so a geodesic between its ends would go the other way round the
+        // globe. Points in between keep it on course. An edge along a pole has no length, and needs none.
         if (i > 0 && std::abs(path[i].lon() - path[i - 1].lon()) > 180 &&
             !(path[i].y == path[i - 1].y && std::abs(path[i].y) == Location::max_y)) {
             for (int step = 1; step < 360; ++step) {
@@ -110,7 +113,8 @@ PathMeasures measure_geodesics(Points path, const Part& part, std::span<const Cu
     PathMeasures result;
     polygon.Compute(/*reverse=*/false, /*sign=*/true, result.length, result.area);
     result.length -= seams;
-    // GeographicLib gives the smaller side of a ring, which is the outside if it holds over half the globe.
+    // A ring divides the globe in two, and GeographicLib measures the smaller side. For a shell around more than half
+    // the globe, that is the outside, with a negative sign.
     const double globe = GeographicLib::Geodesic::WGS84().EllipsoidArea();
     const double half_the_map = 4.0 * Location::max_x * Location::max_y;
     if (part.role == Part::shell && result.area <= 0 && signed_area(path) > half_the_map / 2) {

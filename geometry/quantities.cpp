@@ -7,10 +7,13 @@
 namespace osmdex {
 namespace {
 
-/// Compares the length with the least Manhattan length in any rotation, which is reached with some edge on an axis.
+/// 1 if all edges are parallel or at right angles, and 0 for a circle. It compares the edges' true length with their
+/// Manhattan length (|dx| + |dy|) in the rotation where that is least; for a rectangle the two are equal. In that
+/// rotation some edge lies on an axis, so only the edges' own angles need to be tried.
 double squareness(const Shape& shape) {
     using Edge = std::complex<double>;
-    std::vector<std::pair<double, Edge>> edges; // turned into the first quadrant, by their angle there
+    // Each edge, turned by right angles until it points into the first quadrant, with its angle there.
+    std::vector<std::pair<double, Edge>> edges;
     Edge rest;
     double length = 0;
     for (const Part& part : shape.parts) {
@@ -30,7 +33,8 @@ double squareness(const Shape& shape) {
     for (const auto& [angle, edge] : edges) {
         const Edge turned = rest * std::polar(1.0, -angle);
         least = std::min(least, turned.real() + turned.imag());
-        rest += edge * Edge(-1, 1); // the axes pass it, so it turns on by a quarter
+        // From the next angle on, this edge lies below the x axis, so turn it by a right angle in the sum.
+        rest += edge * Edge(-1, 1);
     }
     return length > 0 ? std::clamp((length / least - std::numbers::pi / 4) * 4 / (4 - std::numbers::pi), 0.0, 1.0) : 0;
 }

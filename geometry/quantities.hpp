@@ -19,7 +19,7 @@ constexpr std::string_view name_of(Quantity quantity) {
         quantity)];
 }
 
-/// A shape that is measured at most once.
+/// A shape with its measures, which are computed when first needed and then kept.
 class Measured {
 public:
     explicit Measured(const Shape& shape, std::optional<Measures> known = std::nullopt)

@@ -7,7 +7,8 @@
 #include "geometry/geos.hpp"
 
 namespace osmdex {
-/// By dimension, as this GEOS cannot compare with a mixed collection.
+/// The region as GEOS geometries that are indexed for repeated tests. Its points, lines and polygons are kept apart,
+/// because not every GEOS version can test against a collection that mixes them.
 struct Region::Prepared {
     std::vector<geos::Geometry> geometries;
     std::vector<geos::Prepared> indexes;
@@ -159,7 +160,8 @@ Shape Region::clip(const Shape& shape) const {
             prepared().any(GEOSPreparedTouches_r, piece)) {
             continue;
         }
-        // A piece wholly inside is kept as it is: an overlay would reorder it, and merge a line that doubles back.
+        // A piece wholly inside is kept as it is, because GEOS's intersection would reorder its points and merge the
+        // two halves of a line that doubles back.
         if (prepared().any(GEOSPreparedCovers_r, piece)) {
             geos::append(*piece, inside);
         } else if (prepared().any(GEOSPreparedIntersects_r, piece)) {

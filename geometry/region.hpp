@@ -7,7 +7,8 @@
 
 namespace osmdex {
 
-/// A place that a user names: a box, or any GeoJSON. Its border counts as inside. Each thread uses its own copy.
+/// A part of the map that a user gives: a box, or any GeoJSON. Its border counts as inside. Each thread uses its own
+/// copy.
 class Region {
 public:
     explicit Region(Shape shape);
@@ -18,7 +19,7 @@ public:
     /// From `W,S,E,N`. It crosses the antimeridian if W is east of E. Throws UsageError.
     static Region from_box(std::string_view text);
 
-    /// As `read_geojson_place` reads it. `source` names it in errors.
+    /// As `read_geojson_shape` reads it. `source` names it in errors.
     static Region from_geojson(const Json& geojson, std::string_view source);
 
     const Shape& shape() const { return m_shape; }

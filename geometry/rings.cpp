@@ -39,12 +39,13 @@ private:
     static constexpr size_t off_walk = SIZE_MAX;
 
     struct Junction {
-        size_t next_end; ///< into `m_ends`
+        size_t next_end; ///< the position in `m_ends` of the next end to try
         size_t last_end;
         size_t step; ///< how many chains the walk held when it arrived here
     };
 
-    // Coming back to a junction closes a ring; a dead end gives up its chain and steps back.
+    // Follows unused chains from junction to junction. Reaching a junction that is already on the walk closes a ring.
+    // At a dead end, the last chain is set aside as open, and the walk goes on from the junction before it.
     void walk_from(size_t here, JoinedChains& joined) {
         m_junctions[here].step = 0;
         while (true) {
@@ -152,7 +153,7 @@ std::vector<size_t> enclosing_rings(const std::vector<Chain>& rings) {
         static_cast<std::vector<Candidate*>*>(list)->push_back(static_cast<Candidate*>(item));
     };
     for (const Candidate& ring : candidates) {
-        // The middle of an edge, since rings may touch at their corners.
+        // Test the middle of an edge: a corner might lie on a ring that only touches this one.
         const auto& points = rings[ring.index].points;
         const auto probe = geos::own(GEOSGeom_createPointFromXY_r(context, points[0].x / 2.0 + points[1].x / 2.0,
                                                                   points[0].y / 2.0 + points[1].y / 2.0));
@@ -206,7 +207,8 @@ bool is_simple_ring(Points ring) {
     }
     const size_t edges = ring.size() - 1;
     for (size_t i = 0; i < edges; ++i) {
-        // Neighbours need no test: where one doubles back, the edge after it or before it touches the other.
+        // Adjacent edges always share a corner, so they are skipped. If one doubles back along the other, that is still
+        // found, because the edge before or after the pair then touches one of them.
         for (size_t j = i + 2; j < edges - (i == 0 ? 1 : 0); ++j) {
             if (edges_meet(ring[i], ring[i + 1], ring[j], ring[j + 1])) {
                 return false;

@@ -4,7 +4,7 @@
 
 namespace osmdex {
 
-/// A run of at least two points, none repeated at once.
+/// A path of at least two points, in which no point equals the one before it.
 struct Chain {
     std::vector<Location> points;
     bool inner = false; ///< made only of members with the role `inner`
@@ -15,10 +15,10 @@ struct JoinedChains {
     std::vector<Chain> open;
 };
 
-/// Joins chains end to end into closed rings, and returns those that are part of none as they came.
+/// Joins chains end to end into closed rings. Chains that fit into no ring are returned unchanged in `open`.
 JoinedChains join_rings(std::vector<Chain> chains);
 
-/// For each ring, the index of the smallest ring around it, or its own index if there is none.
+/// For each ring, the position in `rings` of the smallest ring around it, or its own position if there is none.
 std::vector<size_t> enclosing_rings(const std::vector<Chain>& rings);
 
 /// Whether the rings cross each other or themselves so often that a repair would take minutes and mean nothing.

@@ -11,7 +11,7 @@ Box bounds(Points points) {
 }
 
 double signed_area(Points ring) {
-    // Exact, so that a sliver gets the right sign and a ring of no area gets none.
+    // Summed in integers, without rounding, so that a thin ring gets the right sign and a flat one gets exactly 0.
     __int128 sum = 0;
     for (size_t i = 1; i < ring.size(); ++i) {
         sum += int64_t{ring[i - 1].x} * ring[i].y - int64_t{ring[i].x} * ring[i - 1].y;

@@ -9,10 +9,10 @@ namespace osmdex {
 
 using Points = std::span<const Location>;
 
-/// What was mapped, whatever could be made of it: an area that only has an outline is still a polygon.
+/// The kind of geometry that the mapper meant. An area that could only be built as lines is still a polygon.
 enum class Kind : uint8_t { point, line, polygon, other };
 
-/// Why a shape is not simply what was mapped. Where several apply, the last of these is kept.
+/// Why a shape differs from what was mapped. Where several apply, the one that comes last in this list is kept.
 enum class Issue : uint8_t { none, repaired, outline, incomplete };
 
 inline constexpr std::array all_kinds{Kind::point, Kind::line, Kind::polygon, Kind::other};
@@ -43,7 +43,8 @@ struct Part {
     bool operator==(const Part&) const = default;
 };
 
-/// Where an edge was cut at the antimeridian. Measures follow the edge as it was mapped.
+/// An edge that was cut at the antimeridian, at latitude `y`. Its ends are kept so that lengths and areas can be
+/// measured along the uncut edge.
 struct Cut {
     Location from;
     Location to;

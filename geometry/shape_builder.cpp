@@ -91,7 +91,8 @@ void ShapeBuilder::add_way(const Object& way, Kind kind, Members& members) {
         }
         return;
     }
-    // Lone nodes between gaps stand in only where no line is left.
+    // Missing nodes split the way into runs. A run of one node becomes a point only if no run is long enough for a
+    // line.
     const bool has_line = std::ranges::any_of(m_runs, [](Points run) { return run.size() > 1; });
     for (const Points run : m_runs) {
         if (run.size() > 1 || !has_line) {
@@ -129,14 +130,15 @@ void ShapeBuilder::add_area_relation(const Object& relation, Members& members) {
     if (m_nodes_seen > most_nodes_in_shape) {
         return;
     }
-    // Rings are closed by place. Where the ways do not also share a node there, that is a repair.
+    // Ways are joined where their ends have the same location. In correct data they share the node too, so the ids of
+    // the end nodes come in pairs. If they do not, the shape counts as repaired.
     std::ranges::sort(ends);
     for (size_t i = 0; i < ends.size(); i += 2) {
         m_shape.mark(ends[i] != ends[i + 1] ? Issue::repaired : Issue::none);
     }
     const Boundary boundary = m_shape.issue == Issue::incomplete ? Boundary::has_gaps : Boundary::complete;
     if (!repeats.empty()) {
-        // A way that is listed twice is a slip, unless it lies between two rings and both need it.
+        // A way that is listed twice is a mistake, unless it lies between two rings and both need it to close.
         auto with_repeats = chains;
         std::ranges::move(repeats, std::back_inserter(with_repeats));
         if (!join_rings(chains).open.empty() && join_rings(with_repeats).open.empty()) {

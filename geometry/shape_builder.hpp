@@ -5,7 +5,8 @@
 
 namespace osmdex {
 
-/// A relation can list one long way again and again. The API allows that, so it must not stop a feed.
+/// A relation can list one long way again and again. The OSM API allows that, so it must not stop replication: an
+/// object with more nodes than this gets no shape, and a warning.
 inline constexpr size_t most_nodes_in_shape = 5'000'000;
 
 /// Turns OSM objects into valid shapes. Each thread uses its own, which keeps its buffers between calls.
@@ -27,7 +28,7 @@ private:
     std::vector<Location> m_located;
     std::vector<Points> m_runs;
     size_t m_nodes_seen = 0;
-    bool m_has_twins = false; ///< two nodes in a row at one place
+    bool m_has_twins = false; ///< two different nodes in a row have the same location
 };
 
 } // namespace osmdex

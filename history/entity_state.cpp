@@ -7,13 +7,14 @@
 namespace osmdex {
 namespace {
 
-/// Clipping rounds a crossing to 1e-7 degrees, which bends its edge. This is what to add to the length for the edge as
-/// it was mapped, so that the pieces in adjoining zones add up to the whole.
+/// The metres to add to a clipped line's length to undo rounding. Clipping rounds the point where an edge crosses the
+/// border to 1e-7 degrees, which moves it slightly off the edge. Without this correction, the pieces in adjoining zones
+/// would not add up to the length of the whole.
 double unbending(const Shape& piece, const Shape& whole) {
     using Spot = std::complex<double>;
     const auto spot = [](Location point) { return Spot(point.x, point.y); };
     const auto on_edge = [&](Location end) {
-        Spot shift(1, 1); // more than rounding can have moved it
+        Spot shift(1, 1); // from `end` to the nearest edge; starts larger than any rounding error
         for (const Part& part : whole.parts) {
             for (uint32_t i = part.begin + 1; i < part.end; ++i) {
                 const Spot start = spot(whole.points[i - 1]) - spot(end);

@@ -31,11 +31,12 @@ public:
     /// Narrows it to the part in `zone`. Returns whether anything is left.
     bool clip(const Zone& zone);
     bool has_geometry_of(const EntityState& other) const;
-    /// Around every place where the entity has been.
+    /// A box around every location that the entity has had, in any of its states.
     const Box& reach() const { return m_whole->timeline->box; }
 
 private:
-    /// The part of a shape that lies in a zone. It is kept, as the snapshots of one state would each ask again.
+    /// The part of a shape that lies in a zone. It is cached, because every snapshot that shows this state would
+    /// otherwise clip the same shape again.
     struct Piece {
         Piece* parent = nullptr;
         std::optional<Zone> zone;

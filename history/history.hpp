@@ -17,33 +17,35 @@ enum class View { snapshots, contributions };
 struct Scope {
     View view = View::snapshots;
     Filter filter = {};
-    std::vector<Zone> areas = {};  ///< what counts is in all of them
-    std::vector<Box> reaches = {}; ///< what never meets one of these does not matter
+    std::vector<Zone> areas = {};  ///< an item must lie in all of these, and is clipped to them
+    std::vector<Box> reaches = {}; ///< a source may skip an entity whose box misses even one of these
 
-    /// Sorted. None stands for the latest state, or for all contributions.
+    /// Sorted. If empty, the query reads the latest state, or all contributions.
     std::vector<Time> times = {};
     std::stop_token stop = {};
     std::optional<Duration> timeout = {};
 
-    /// Where an open range ends. An interval leaves out its end, so for contributions that is after the newest edit.
+    /// The times that an open range, such as `2020/`, runs from and to. An interval of contributions excludes its end,
+    /// so there the limit is one second after the newest edit.
     Coverage limits_in(Coverage coverage) const {
         return {coverage.from, coverage.until + (view == View::contributions ? 1 : 0)};
     }
-    /// `times`, or those that stand for none.
+    /// `times` or, if that is empty, the time of the latest state or the two ends of the whole history.
     std::vector<Time> times_in(Coverage coverage) const;
     /// One time for each snapshot, or for each interval of contributions.
     std::vector<Time> labels_in(Coverage coverage) const;
-    /// Sets of boxes. What matters meets one in each set.
+    /// The areas and reaches as sets of boxes, for narrowing a search. An entity can matter only if it meets at least
+    /// one box of every set.
     std::vector<std::vector<Box>> confines() const;
     /// Throws unless a source with that coverage can answer.
     void check(Coverage coverage) const;
 };
 
-/// Takes the timelines of a share of the entities. The shares do not depend on the number of threads.
+/// Receives the timelines of one batch of entities. The batches are the same for any number of threads.
 struct Partition {
-    /// Partitions do this side by side.
+    /// Called for each timeline. Different partitions may be called at the same time.
     std::function<void(const std::shared_ptr<const Timeline>&)> add;
-    /// Partitions do this one at a time, in the order of types and ids.
+    /// Called after the last timeline, for one partition at a time, in the order of types and ids.
     std::function<void()> finish;
 };
 
@@ -59,11 +61,11 @@ public:
     virtual ~History() = default;
 
     virtual Coverage coverage() const = 0;
-    /// Deals out the timelines of all entities that matter to the scope, and perhaps of more.
+    /// Passes the timeline of every entity that matters to the scope to a partition. It may pass others too.
     virtual void scan(const Scope& scope, const NewPartition& new_partition) const = 0;
 
-    /// Adds to `totals` what the source can work out by itself, and returns the source of the rest, which is to be
-    /// scanned; null if nothing is left.
+    /// Adds to `totals` what the source can compute without a scan, as a cluster can with aggregations. Returns a
+    /// History of the remaining entities, for the caller to scan; null if none remain.
     virtual std::shared_ptr<const History> add_own_totals(const Tabulation& /*tabulation*/, Totals& /*totals*/) const {
         return shared_from_this();
     }

@@ -9,7 +9,7 @@
 namespace osmdex {
 namespace {
 
-/// The blocks of a dataset that hold any of some objects.
+/// A view of a dataset that skips the blocks which hold none of the wanted objects.
 class BlocksWith : public Dataset {
 public:
     BlocksWith(const Dataset& data, std::optional<std::vector<ObjectId>> objects)
@@ -30,11 +30,11 @@ public:
 
 private:
     const Dataset& m_data;
-    std::optional<std::vector<ObjectId>> m_objects; ///< nothing stands for all
+    std::optional<std::vector<ObjectId>> m_objects; ///< sorted; if unset, every object is wanted
 };
 
-/// The candidates that a store's spatial index has for the smallest of the scope's areas. Nothing if even that is so
-/// wide that the list might not fit in memory, or if there is no index.
+/// The entities that a store's spatial index finds in the smallest of the scope's areas. Returns nothing if there is no
+/// index, or if even that area is so large that the list might not fit in memory.
 std::optional<std::vector<ObjectId>> entities_near(const Dataset& data, const Scope& scope) {
     double least = 25; // square degrees
     std::optional<std::vector<Box>> boxes;
@@ -74,7 +74,7 @@ ObjectReader& LocalHistory::own_reader() const {
     return *reader;
 }
 
-/// Keeps what some timelines point to.
+/// Keeps alive the objects and the history that the timelines of one partition point to.
 struct LocalHistory::Batch {
     explicit Batch(const LocalHistory& source) : history(source.shared_from_this(), &source) {}
 

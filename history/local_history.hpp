@@ -25,7 +25,8 @@ public:
     Coverage coverage() const override { return m_coverage; }
     void scan(const Scope& scope, const NewPartition& new_partition) const override;
 
-    /// All the steps of one object as a store's commit left it; none if it is no entity. `versions` must outlive it.
+    /// The timeline of one object as it was known after the store's commit `commit`. It has no steps if the object is
+    /// not an entity. `versions` must outlive it.
     std::shared_ptr<const Timeline> timeline_of(Versions versions, uint32_t commit, News* news = nullptr) const;
 
 private:
@@ -33,7 +34,8 @@ private:
     struct Batch;
     struct Readers;
 
-    /// The calling thread's reader, which may have let go of what it gave before.
+    /// The calling thread's reader. Each call may empty its cache, which invalidates the objects that it returned
+    /// before.
     ObjectReader& own_reader() const;
 
     std::shared_ptr<const void> m_owner;

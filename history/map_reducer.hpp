@@ -28,9 +28,9 @@ public:
         : m_history(std::move(history)), m_scope(std::move(scope)),
           m_chain([](const Root& root, Emit emit) { emit({}, root); }) {}
 
-    // What is read. These act at the source, wherever they stand in the chain.
+    // Settings for what is read. They apply to the source, even if they are called after `map` or another step.
 
-    /// Several areas intersect.
+    /// If this is called several times, only what lies in all of the areas counts.
     MapReducer area_of_interest(const Region& area) const {
         return with([&](Scope& scope) { scope.areas.emplace_back(area); });
     }
@@ -46,7 +46,7 @@ public:
         sort_unique(times);
         return with([&](Scope& scope) { scope.times = times; });
     }
-    /// The latest state, or all contributions.
+    /// Clears the times, so that the query reads the latest state, or all contributions.
     MapReducer latest() const {
         static_assert(sizeof...(Keys) == 0, "give the times before aggregating");
         return with([](Scope& scope) { scope.times.clear(); });
@@ -165,8 +165,9 @@ public:
 
     // Reductions; Reducers has the rest.
 
-    /// Like `reduce`, but `add(state, item)` and `merge(state, other)` change the state in place, and `finish(state)`
-    /// makes the result of it. Partitions are merged into the first state one at a time, in the order of ids.
+    /// Like `reduce`, but `add(state, item)` and `merge(state, other)` modify `state` instead of returning a new one,
+    /// and `finish(state)` turns it into the result. The partitions' states are merged one at a time, in the order of
+    /// ids.
     template <typename Make, typename Add, typename Merge, typename Finish = std::identity>
     auto fold(Make make, Add add, Merge merge, Finish finish = {}) const {
         using States = std::map<Key, std::invoke_result_t<Make&>>;
@@ -272,7 +273,7 @@ private:
         return std::upper_bound(labels.begin() + 1, labels.end(), time)[-1];
     }
 
-    /// A key of one level is shown bare.
+    /// The key as results have it: the value itself after one aggregation, and a tuple after several.
     static auto shown(const Key& key) {
         if constexpr (sizeof...(Keys) == 1) {
             return std::get<0>(key);
@@ -310,7 +311,8 @@ private:
         }
     }
 
-    /// Gives each partition a `Share`, which `take` fills, `entity_done` sees after each entity, and `done` gets last.
+    /// Runs the query. Each partition collects into its own `Share`: `take` is called for each item, `entity_done`
+    /// after each entity, and `done` when the partition is finished.
     template <typename Share>
     void run(Callback<Share&, const Key&, const Item&> take, Callback<Share&> entity_done,
              Callback<Share&> done) const {

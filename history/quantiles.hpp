@@ -7,18 +7,20 @@
 
 namespace osmdex {
 
-/// Estimates quantiles in about a megabyte. Up to 32,768 different values it is exact. Past that, it drops as few
-/// of their last bits as it must, so the result does not depend on the order of adding and merging.
+/// Estimates quantiles in about a megabyte. Up to 32,768 different values it is exact. Past that, it drops low bits
+/// from all values until no more than that many differ. Unlike sampling, this gives the same result in whatever order
+/// values are added and merged.
 class Quantiles {
 public:
     /// Passes over NaN.
     void add(double value);
     Quantiles& operator+=(const Quantiles& other);
 
-    /// The value at rank (n - 1) * share, interpolated; NaN if there is none. `share` is from 0 to 1.
+    /// The quantile for a `share` from 0 to 1, so 0.5 gives the median. That is the value at position (n - 1) * share
+    /// in sorted order, interpolated; NaN if there are no values.
     double operator()(double share) const;
 
-    /// Makes the calls above faster, until the next value comes.
+    /// Sorts the values once, so that each call of `operator()` need not. Adding a value undoes that.
     void settle() { compact(0); }
 
 private:

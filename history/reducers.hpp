@@ -49,7 +49,7 @@ public:
         return weighted_average([&](const Item& item) { return std::pair(std::invoke(mapper, item), 1); });
     }
 
-    /// Of pairs of a value and its weight.
+    /// Each item, or what `mapper` makes of it, must be a pair of a value and its weight.
     template <typename Mapper = std::identity>
     auto weighted_average(Mapper mapper = {}) const {
         using Sums = std::pair<double, double>;

@@ -40,7 +40,8 @@ std::string unit_of(const StatisticsQuestion& question) {
     return question.density ? std::string(trim(unit + " per km²")) : unit;
 }
 
-/// The names at one level: those that are there even without items, in their own order, or else those seen.
+/// The names of the groups at one level. Types, boundaries and contribution types are known beforehand, so they are
+/// listed even without items. Tags and users are listed only if they occur in `totals`.
 GroupNames names_at(size_t level, const StatisticsQuestion& question, const std::array<Totals, 2>& totals) {
     GroupNames names;
     bool has_remainder = false;
@@ -120,7 +121,7 @@ double value_of(const Total& total, Reducer reducer, double share) {
         return total.sum / static_cast<double>(total.count);
     case Reducer::quantiles:
         return total.quantiles(share);
-    default: // 0 stands for an id that the data lacks
+    default: // users or changesets; the id 0 means that the data has none, so it is not counted
         return static_cast<double>(total.ids.size() - total.ids.count(0));
     }
 }

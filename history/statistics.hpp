@@ -5,7 +5,7 @@
 namespace osmdex {
 
 struct StatisticsQuestion : Tabulation {
-    std::vector<double> shares = {0.5}; ///< for quantiles; more than one make a last group
+    std::vector<double> shares = {0.5}; ///< the quantiles wanted; several add a last level of groups
     bool density = false;               ///< per square kilometre of the area or boundary
     std::optional<Filter> ratio;        ///< the same question with this filter gives a second value
 };

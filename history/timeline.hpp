@@ -15,9 +15,10 @@ struct Step {
     uint32_t time = 0;
     uint32_t changeset = 0;
     uint32_t uid = 0;
-    uint32_t version = 0; ///< its place among the object's versions
+    uint32_t version = 0; ///< a position in Timeline::versions
     bool matches = false; ///< the version is visible, and passes the filter's first stage
-    /// A hash of the points in their order; 0 if none is located. Shapes are compared by it, and so seldom built.
+    /// A hash of the points in their order; 0 if no point has a location. Comparing it tells whether the geometry
+    /// changed, so most shapes never have to be built.
     uint64_t course = 0;
     uint64_t edges = 0; ///< a hash of a way's edges, whatever their order and direction
 
@@ -33,17 +34,18 @@ public:
         Shape shape;
         std::optional<Measures> measures;
     };
-    /// The shape at one of `steps` that is present.
+    /// Builds the shape at one of `steps`, for which `is_present()` must hold.
     virtual Built build(const Step& step) const = 0;
 
     Versions versions;
     std::vector<Step> steps;
-    Box box; ///< around every place where it is present
-    /// The source's history begins here, so a step up to then is the first known state, and no edit.
+    Box box; ///< around every location that the entity has while it is present
+    /// When the source's history begins; 0 if it has all the past. A step up to this time is only the first known
+    /// state, and does not count as an edit.
     Time known_from = 0;
 
     bool is_edit(const Step& step) const { return known_from == 0 || step.time > known_from; }
-    /// Of the steps in a row by one changeset, only the last is a contribution.
+    /// Whether `step` is merged into `next`. Of the steps in a row by one changeset, only the last is a contribution.
     bool is_absorbed(const Step& step, const Step& next) const {
         return step.changeset == next.changeset && step.changeset != 0 && is_edit(step);
     }

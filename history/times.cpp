@@ -11,7 +11,7 @@
 namespace osmdex {
 namespace {
 
-/// A day that the month lacks becomes its last.
+/// A day that the new month lacks becomes its last: 31 March plus one month is 30 April.
 Time add_months(Time time, int64_t months) {
     constexpr int64_t past_every_year = 12 * 10'000;
     const auto day = std::chrono::floor<std::chrono::days>(std::chrono::sys_seconds(std::chrono::seconds(time)));
@@ -46,7 +46,7 @@ Time end_of(std::string_view text, Coverage limits) {
     return text.empty() ? limits.until : read_time(text);
 }
 
-/// The times of one time or one range.
+/// The times that one item of the list stands for, such as `2020` or `2010/2020/P1Y`.
 std::vector<Time> times_of_item(std::string_view item, Coverage limits) {
     const auto parts = split(item, '/');
     if (parts.size() < 2 || parts.size() > 3) {

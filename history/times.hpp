@@ -7,7 +7,7 @@
 
 namespace osmdex {
 
-/// The time over which a source is whole.
+/// The span of time for which a source has the complete history.
 struct Coverage {
     Time from = 0;  ///< 0 for all the past
     Time until = 0; ///< how current it is; 0 where unknown
@@ -22,7 +22,8 @@ enum class CountFrom { start, end };
 
 // Each returns a sorted set, and throws UsageError.
 
-/// Every `period` (ISO 8601, as in `P1M` or `PT12H`) from one end, as far as the other.
+/// The times from `start` to `end` that are `period` apart (ISO 8601, as in `P1M` or `PT12H`). They are counted from
+/// `origin`, so the other end is included only if a whole number of periods reaches it.
 std::vector<Time> time_range(Time start, Time end, std::string_view period, CountFrom origin = CountFrom::start);
 /// Times and ranges (`START/END[/PERIOD]`) between commas. An empty start or end is that of `limits`.
 std::vector<Time> parse_times(std::string_view text, Coverage limits = {0, now()});

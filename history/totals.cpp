@@ -42,7 +42,7 @@ public:
             return under(value ? (grouping.key + "=").append(*value) : remainder_group);
         }
         case Grouping::boundary:
-            return under(""); // the MapReducer's key
+            return under(""); // `add_view_totals` fills in the boundary's name afterwards
         case Grouping::user:
             return under(user_group(sample.author.uid));
         case Grouping::contribution_type:

@@ -19,7 +19,7 @@ struct Grouping {
     bool operator==(const Grouping&) const = default;
 };
 
-/// A question that needs no function of the user's, and that a cluster may therefore answer itself.
+/// A question that is plain data, with no C++ function in it, so that a cluster may be able to answer it itself.
 struct Tabulation {
     Scope scope;
     Reducer reducer = Reducer::count;
@@ -33,7 +33,7 @@ struct Tabulation {
     }
 };
 
-/// What is known of one group's items. Only the reducer's part is filled.
+/// What has been collected from one group's items. Besides `count`, only the member that the reducer needs is filled.
 struct Total {
     uint64_t count = 0;
     double sum = 0;
@@ -53,7 +53,7 @@ inline std::string user_group(uint32_t uid) {
     return uid == 0 ? remainder_group : std::to_string(uid);
 }
 
-/// Replaces each combination by its continuations with each of `names`.
+/// Extends each combination with each of `names`: {a}, {b} with x, y become {a, x}, {a, y}, {b, x}, {b, y}.
 void cross(std::vector<GroupNames>& combinations, const GroupNames& names);
 
 /// Only the groups and times that have items.

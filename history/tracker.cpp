@@ -14,12 +14,14 @@ uint64_t scramble(uint64_t bits) {
     return bits ^ bits >> 32U;
 }
 
-/// The hashes of a path are sums over its edges, so that a node's move costs the same however long the way.
+/// Two hashes of a path, one that depends on the edges' direction and one that does not. Each is a sum over the edges,
+/// so when a node moves only its two edges need to be replaced, however long the way is.
 struct EdgeSums {
     uint64_t directed = 0;
     uint64_t undirected = 0;
 
-    /// The ends are hashed places, or 0 for a gap and beyond the path. `sign` is 1 or -1.
+    /// Adds an edge if `sign` is 1, and removes it if that is -1. `from` and `to` are hashes of locations, or 0 for a
+    /// missing node and beyond the ends of the path.
     void add(uint64_t from, uint64_t to, int64_t sign) {
         directed += sign * scramble(from + 3 * std::rotl(to, 17));
         undirected += from != to ? sign * from * to : 0;

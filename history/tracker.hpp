@@ -9,7 +9,8 @@
 
 namespace osmdex {
 
-/// What the commits after one brought to an object and its members.
+/// What has happened to an object and its members since the store's commit `after`: the later commits that added a
+/// version, and the earliest time of those versions.
 struct News {
     uint32_t after = 0;
     std::set<uint32_t> commits = {};
@@ -48,9 +49,9 @@ private:
     void follow_relation(const Object& relation, Step step, Tenure tenure, std::vector<Step>& steps);
     const std::vector<Step>& steps_of(ObjectId member);
     NodeTrack track_of(Id node) const { return versions_up_to(m_reader->track(node), {m_bounds.commit}); }
-    /// The hash of a location, which also becomes part of the box.
+    /// Returns the hash of a location, or 0 if it is unknown, and extends `m_box` to include it.
     uint64_t visit(Location location);
-    /// Adds a version to the news, if it is one.
+    /// Records a version in `m_bounds.news`, if news are wanted and its commit is later than `News::after`.
     void note_news(uint32_t commit, uint32_t time) const;
 
     Bounds m_bounds;

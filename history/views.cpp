@@ -42,7 +42,7 @@ std::optional<std::vector<const Zone*>> Viewer::borders_of(const Timeline& timel
         if (timeline.box.empty() || !area.box().intersects(timeline.box)) {
             return std::nullopt;
         }
-        // What lies on the border is left to clipping, as it may only touch the area.
+        // The box is widened by one unit, so that an entity on the border is clipped too: it may only touch the area.
         const Box& box = timeline.box;
         if (!area.covers({{box.min.x - 1, box.min.y - 1}, {box.max.x + 1, box.max.y + 1}})) {
             borders.push_back(&area);

@@ -62,11 +62,13 @@ public:
     std::vector<const Step*> steps_seen(const Timeline& timeline) const;
 
 private:
-    /// The steps that are contributions in the window, after the one that the first starts from, which may be null.
+    /// The steps that are contributions within the query's times, preceded by the step that gives the state before the
+    /// first of them (null if there is none). Empty if there are no such contributions.
     std::vector<const Step*> edits_of(const Timeline& timeline) const;
     /// The times of the snapshots that show a step.
     std::span<const Time> times_of(const Timeline& timeline, const Step& step) const;
-    /// The areas that may cut the entity. Nothing if it is outside of one.
+    /// The areas that the entity must be clipped to, because their borders may cut it. Returns nothing if the entity is
+    /// wholly outside one of the areas.
     std::optional<std::vector<const Zone*>> borders_of(const Timeline& timeline) const;
     bool passes(const Contribution& contribution) const;
 

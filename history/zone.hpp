@@ -35,7 +35,7 @@ public:
     ~ZoneIndex();
 
     const Zone& operator[](size_t index) const { return m_zones[index]; }
-    /// The places in the list of those whose boxes meet `box`, in order.
+    /// The positions of the zones whose boxes meet `box`, in ascending order.
     std::vector<size_t> near(const Box& box) const;
 
 private:

@@ -32,7 +32,8 @@ std::optional<InputFile> FileTree::fetch(const std::string& path, uint64_t size_
     if (reply.ok()) {
         return InputFile{name, std::move(copy)};
     }
-    // Without the right to list a bucket, a missing key is a 403. A file at the top tells that from having no rights.
+    // S3 answers 403 for a missing file if the caller may not list the bucket, so in a subfolder that counts as
+    // missing. For a file at the top, such as state.txt, it stays an error, so that a real lack of rights is reported.
     const bool denied_below =
         reply.status == 403 && aws_element(reply.body, "Code") == "AccessDenied" && Path(path).has_parent_path();
     if (reply.status == 404 || reply.status == 410 || denied_below) {

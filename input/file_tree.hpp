@@ -10,7 +10,7 @@ class FileTree {
 public:
     FileTree(const std::string& location, Duration timeout);
 
-    /// Without credentials, and absolute.
+    /// The URL without its credentials, or the folder's absolute path.
     const std::string& name() const { return m_name; }
 
     /// Nothing if there is no such file. Tries once; throws Outage if there is no answer, and Refusal if a download

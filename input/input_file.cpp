@@ -30,7 +30,8 @@ InputFile download(const Url& url) {
         request.url = url.address;
         request.login = url.login;
         request.follow_redirects = true;
-        // Only size tells an endless reply from a long one. Mirrors state their length; Overpass and the API do not.
+        // A limit on size is the only guard against a reply that never ends. Mirrors state their length, and may fill
+        // the free disk space. Overpass and the OSM API do not, and get a limit that follows from --memory.
         request.reply_limit = memory_budget().largest_download_of_unknown_size();
         request.stated_reply_limit = std::clamp<uint64_t>(free_bytes(copy), 1, uint64_t{1} << 40U);
         request.on_data = [&](std::string_view bytes) { copy.write(bytes); };
@@ -87,7 +88,7 @@ std::vector<InputFile> InputFile::open_all(const std::vector<std::string>& sourc
 }
 
 void check_expansion(uint64_t packed, uint64_t unpacked) {
-    // Real files reach about 30 times, as history XML in bzip2.
+    // Real files unpack to at most about 30 times their size, which history XML in bzip2 reaches.
     constexpr uint64_t most_times = 100;
     constexpr uint64_t always_allowed = uint64_t{64} << 20U;
     if (unpacked > always_allowed + most_times * packed) {

@@ -13,7 +13,7 @@ struct FileHeader {
     enum class Content { snapshot, history, changes };
 
     Content content = Content::snapshot;
-    bool may_be_changes = false; ///< the format has no way to say
+    bool may_be_changes = false; ///< the format (OPL) cannot say whether it is a change file
     std::string generator;       ///< the program that wrote an XML file
     std::string feed_url;
     std::optional<int64_t> sequence;
@@ -32,7 +32,8 @@ inline constexpr size_t source_bytes = size_t{64} << 20U; ///< the XML or OPL th
 /// Throws Refusal if the object is past a limit.
 void check_limits(const Object& object);
 
-/// Adds a node that is known only from the place that its way gives, if it gives one.
+/// Some files give the locations of nodes inside their ways. Adds such a node as State::implied, unless the location is
+/// unknown.
 void imply_node(Id id, Location location, ObjectBuffer& target);
 
 /// Reads one OSM file, in the order of the file. Errors do not name it; callers add that with `naming_file`.

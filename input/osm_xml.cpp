@@ -11,7 +11,8 @@
 namespace osmdex {
 namespace {
 
-/// Overpass gives a member's points without node ids. Each place gets one, far below any real id.
+/// Overpass gives a member's points without node ids. This makes up an id from the location, far below any real id, so
+/// that equal locations become the same node.
 Id id_of_location(Location point) {
     constexpr int64_t rows = int64_t{2} * Location::max_y + 1;
     return point.known() ? lowest_id + 2 + (int64_t{point.x} + Location::max_x) * rows + point.y + Location::max_y

@@ -10,7 +10,8 @@ class OsmXmlParser : public XmlParser {
 public:
     static std::unique_ptr<OsmXmlParser> make();
 
-    /// Whether what comes next means the same whatever came before.
+    /// Whether the parser is directly inside the root of a data file, where the objects that follow can be parsed
+    /// without knowing what came before. Never so in a change file, where an enclosing <delete> or <modify> matters.
     virtual bool is_between_objects() const = 0;
 
     FileHeader header;

@@ -47,7 +47,7 @@ private:
         object.tags = list<Tag>(source.tags(), [&](const osmium::Tag& tag) {
             return Tag{m_target.copy(tag.key()), m_target.copy(tag.value())};
         });
-        // The item's type has been read, which is what libosmium's own casts rest on.
+        // The casts are safe because the type is checked first, which is also all that libosmium's own casts rely on.
         if (object.type == Type::node) {
             object.location = location_from(static_cast<const osmium::Node&>(source).location());
         } else if (object.type == Type::way) {
@@ -104,7 +104,8 @@ public:
     uint64_t offset() const override { return m_reader.eof() ? m_size : m_reader.offset() / m_expansion; }
 
 private:
-    /// Nothing if the file is not packed. libosmium would unpack it with no limit, and hide the end mark.
+    /// Unpacks the file into a temporary one; returns nothing if it is not packed. libosmium could unpack it itself,
+    /// but with no limit on size, and `checked` could then not look for the end mark.
     static std::optional<File> unpacked(const File& file) {
         ByteStream stream(file);
         if (stream.compression().empty()) {
@@ -118,7 +119,8 @@ private:
         return copy;
     }
 
-    /// libosmium takes a file that was cut between two objects for a whole one.
+    /// Throws unless the file ends with o5m's end mark. libosmium would not notice a file that was cut off between two
+    /// objects.
     static osmium::io::File checked(const File& file) {
         char last = 0;
         file.read_at(file.size() - 1, &last, 1);

@@ -11,8 +11,8 @@ template <typename Count>
 struct PastCounts {
     Count objects = 0;
     Count without_past = 0;        ///< objects whose versions begin after version 1
-    Count recent_without_past = 0; ///< those of them that begin after the licence change of 2012, which redacted many
-    uint32_t last_beginning = 0;   ///< the latest time at which one of them begins
+    Count recent_without_past = 0; ///< those that begin after the licence change of 2012, which redacted many
+    uint32_t last_beginning = 0;   ///< the latest time at which an object without a past begins
     std::common_type_t<Count, uint32_t> superseded = 0; ///< versions that another one follows
 
     void add(Versions versions) {
@@ -37,7 +37,8 @@ struct PastCounts {
         superseded += more.superseded;
     }
 
-    /// Extracts of different dates that were merged also repeat some objects, but most of theirs lack a past.
+    /// Whether the objects seem to come from a history file. Several versions of an object are not proof, as merged
+    /// extracts of different dates have those too; but there, most objects begin after version 1.
     bool looks_like_history() const { return superseded > 4 * without_past; }
 
     /// Whether more objects lack their past than redactions explain, as in a history that was cut to some years or

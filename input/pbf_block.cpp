@@ -15,9 +15,10 @@ namespace format = osmium::io::detail::OSMFormat;
 using protozero::pbf_message;
 using protozero::pbf_reader;
 
-/// Writers put 8,000 objects in a block, and a few some hundred thousand.
+/// Most writers put 8,000 objects in a block, and a few put in several hundred thousand.
 constexpr size_t most_in_block = 2'000'000;
-/// Two bytes can stand for a tag of two kilobytes, so a block's size does not bound its documents'.
+/// A limit on a block's text, counting a string each time it is used. Tags refer to a table of strings, so two bytes
+/// can stand for a tag of two kilobytes, and a small block could otherwise make huge documents.
 constexpr size_t most_text_megabytes = 256;
 
 protozero::data_view bytes_of(pbf_reader& message) {
@@ -37,7 +38,8 @@ public:
         return std::count_if(m_next, m_end, [](char byte) { return (byte & 0x80) == 0; });
     }
     uint64_t next() { return protozero::decode_varint(&m_next, m_end); }
-    /// Of a column of differences. Unsigned, since damage may make the sum wrap.
+    /// The next value of a column that stores each as the difference from the one before. The sum is unsigned, because
+    /// damaged data may overflow it.
     int64_t next_sum() {
         return static_cast<int64_t>(m_sum += static_cast<uint64_t>(protozero::decode_zigzag64(next())));
     }
@@ -322,7 +324,7 @@ private:
                    : Location{};
     }
 
-    /// Unsigned, since damage may make it wrap.
+    /// Computed unsigned, because damaged data may overflow it, which is undefined for signed numbers.
     static int64_t scaled(uint64_t value, uint64_t factor, uint64_t offset) {
         return static_cast<int64_t>(value * factor + offset);
     }

@@ -108,7 +108,8 @@ private:
                 fail("a second PBF file begins at byte {}; name the files separately, or join them with `osmium merge`",
                      start);
             }
-            // A reader that passed over a data blob whose name has a flipped bit would lose its objects.
+            // A type that is one character away from "OSMData" is taken for damage. Skipping that blob as an unknown
+            // type would silently lose its objects.
             if (is_near_miss(type, "OSMData")) {
                 fail("the PBF data is damaged at byte {}", start);
             }
@@ -125,12 +126,13 @@ private:
                 return std::min(message.get_uint64(), pbf::max_uncompressed_blob_size);
             }
         } catch (const protozero::exception&) {
-            // Unpacking will say so, with the place.
+            // Ignored here: unpacking the blob fails too, and reports where in the file it is.
         }
         return std::nullopt;
     }
 
-    /// libosmium does the rest. It lacks zstd, and for zlib data libdeflate is three times as fast.
+    /// Unpacks zstd, which libosmium lacks, and zlib, for which libdeflate is three times as fast. Blobs in any other
+    /// form are left to libosmium.
     static protozero::data_view unpack(const std::string& blob, std::string& unpacked) {
         using Field = pbf::FileFormat::Blob;
         const auto size = unpacked_size(blob);

@@ -13,7 +13,8 @@
 namespace osmdex {
 namespace {
 
-/// Of two copies that rank the same, the later in the input wins.
+/// Sorts objects by type and id, and the copies of one object so that the one to keep comes last. Of two copies that
+/// rank the same, the later in the input wins.
 auto rank_of(const Object& object) {
     return std::tuple(object.type, object.id, object.state != State::implied, object.version,
                       object.state == State::deleted, object.is_modified, object.timestamp);
@@ -21,7 +22,8 @@ auto rank_of(const Object& object) {
 
 /// Throws if `copy` is an edit from an editor that `winner`, which ranks higher, would undo.
 void refuse_lost_edit(const Object& copy, const Object& winner) {
-    // Two visible copies of a new object are compared part by part, as they are completed from each other.
+    // Two visible copies of a new object (one with a negative id) are left to `complete_from`, which compares them
+    // field by field.
     if (!copy.is_modified || has_same_content(copy, winner) || (copy.id < 0 && winner.visible())) {
         return;
     }
@@ -34,13 +36,14 @@ void refuse_lost_edit(const Object& copy, const Object& winner) {
          to_string(copy.object_id()));
 }
 
-/// Overpass may give an object's tags, its members and its position in separate copies, some without metadata.
+/// Fills in what `object` lacks from another copy of it. Overpass may give an object's tags, its members and its
+/// location in separate copies, some without metadata.
 void complete_from(const Object& copy, Object& object) {
     if (!object.visible() || copy.state == State::deleted || (copy.version != object.version && copy.version != 0)) {
         return;
     }
     if (object.is_modified && object.id > 0) {
-        return; // what it lacks was removed on purpose
+        return; // it was changed in an editor, so what it lacks was removed on purpose
     }
     const auto fill = [&](auto& own, const auto& other, bool own_missing, bool other_missing, bool equal) {
         if (own_missing) {
@@ -122,7 +125,7 @@ struct SortedInput::Packer {
     std::vector<const Object*> order;
     std::vector<Object> kept;
     std::vector<Block> blocks;
-    std::vector<Entry> entries; ///< one for each block, without its place in scratch space
+    std::vector<Entry> entries; ///< one for each block; `keep` fills in `offset` and `order`
     uint64_t duplicates = 0;
     DatedObject newest_edit;
 };
@@ -277,7 +280,8 @@ void SortedInput::keep(Packer& packer, const std::function<void(Type, const Entr
     }
 }
 
-// One merge holds all the blocks that reach over an id. Where those are too many, parts of the input go first.
+// Merging needs all the blocks whose id ranges overlap at one id in memory together. If there are too many for that,
+// the input is split into parts, each part is merged by itself, and then the results are merged.
 std::vector<SortedInput::Entry> SortedInput::merge(Type type, std::vector<Entry> entries) {
     constexpr uint64_t bytes_per_open_block = 512'000;
     const size_t most_open =
@@ -339,9 +343,11 @@ std::vector<SortedInput::Entry> SortedInput::merge_once(Type type, std::vector<E
         }
         job.from = tangled[next].first;
         std::erase_if(open, [&](const Entry& entry) { return entry.last < job.from; });
-        // At least as many new blocks as old ones, so that reading the old ones again at most doubles the work.
+        // Blocks that are still open from the last range have to be decoded again. Aim to add at least as many new
+        // ones, so that this at most doubles the work.
         const size_t wanted = std::max<size_t>(16, 2 * open.size());
-        do { // A range ends at a gap, as a block that needs no merging may lie there.
+        // Stop at a gap in the ids: a block in `apart` may lie there, and a new block must not span it.
+        do {
             reach = std::max(reach, open.emplace_back(tangled[next++]).last);
         } while (next < tangled.size() && tangled[next].first <= reach &&
                  (open.size() < wanted || tangled[next].first == open.back().first));

@@ -22,12 +22,13 @@ public:
     /// What the files say about themselves, as far as they agree. Its timestamp is the earliest.
     const FileHeader& header() const { return m_header; }
 
-    /// The same for the same objects in the same order.
+    /// A hash of what was read, which is the same for the same objects in the same order.
     uint64_t checksum() const { return m_checksum; }
     /// The time of the newest edit; 0 if there are no timestamps.
     Time newest_edit() const { return m_newest_edit.time; }
 
-    /// Of a history, the time from which it is whole; 0 for all time.
+    /// The time from which the history is complete; 0 if it has all the past. If any file is a plain extract, that is
+    /// the time of the newest edit.
     Time whole_from() const { return m_plain_file.empty() ? m_whole_from : std::max<Time>(newest_edit(), 1); }
 
     /// Throws if an edit is dated in the future.
@@ -41,10 +42,10 @@ private:
         Id first;
         Id last;
         uint64_t offset;
-        uint64_t order; ///< in the input
+        uint64_t order; ///< sorts blocks in the order in which they were read
         uint32_t size;
         uint32_t versions;
-        PastCounts<uint16_t> past = {}; ///< small, as the planet has ten million blocks
+        PastCounts<uint16_t> past = {}; ///< in 16 bits to save memory, as the planet has ten million blocks
     };
 
     struct DatedObject {
@@ -61,7 +62,8 @@ private:
 
     /// Reads all versions into blocks, which may overlap.
     Entries read_file(OsmReader& reader);
-    /// Decides by the file's mark or its content, and says so where that is news.
+    /// Whether a file is a history, by its header or else by its versions. Logs it if the header did not say so, or if
+    /// early versions are missing; in that case it also raises `m_whole_from`.
     bool is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past);
     void add_header(FileHeader header, const std::string& name);
     void drop_superseded(Type type, std::vector<Entry>& entries);
@@ -76,8 +78,8 @@ private:
     Entries m_entries;
     FileHeader m_header;
     bool m_has_header = false;
-    std::string m_history_file; ///< the name of one, if any was read
-    std::string m_plain_file;   ///< likewise
+    std::string m_history_file; ///< the name of a history file, if any was read
+    std::string m_plain_file;   ///< the name of a file without history, if any was read
     bool m_keep_history = true;
     Time m_whole_from = 0;
     DatedObject m_newest_edit;

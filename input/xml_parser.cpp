@@ -56,7 +56,7 @@ XmlParser::~XmlParser() {
 void XmlParser::feed(std::string_view bytes) {
     const bool last = bytes.empty();
     if (!std::exchange(m_started, true)) {
-        // A blank line before the declaration comes with pasting, and Expat would refuse it.
+        // Pasted XML often has a blank line before its declaration, which Expat would refuse.
         bytes.remove_prefix(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
     }
     if ((m_bytes_in_record += bytes.size()) > object_limits::source_bytes) {

@@ -8,7 +8,8 @@ struct XML_ParserStruct; // NOLINT(readability-identifier-naming): Expat's name
 
 namespace osmdex {
 
-/// Expat behind exceptions and string views. Entity declarations and endless elements are refused.
+/// Wraps Expat so that it throws exceptions and passes string views. It refuses entity declarations, and elements that
+/// are too large or nested too deep.
 class XmlParser {
 public:
     /// An element's attributes: name, value, name, value, and at last null.

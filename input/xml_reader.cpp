@@ -19,7 +19,8 @@ bool has_special_markup(std::string_view text) {
     });
 }
 
-/// One parser reads the file, but runs of whole objects are cut out for others, so that all cores share the work.
+/// Reads XML on all cores. A main parser goes through the file, but long runs of whole objects are cut out of its
+/// input, and each run is parsed later, on any thread, by a parser of its own.
 class XmlReader : public OsmReader {
 public:
     explicit XmlReader(const File& file) : m_stream(file), m_pending(m_stream.next()) {
@@ -62,7 +63,8 @@ public:
     uint64_t offset() const override { return m_stream.offset(); }
 
 private:
-    /// Reads on, and returns the run that it cut out, if any.
+    /// Reads more of the file. Returns a run of whole objects for another parser, or nothing if the main parser took
+    /// it.
     std::string advance() {
         constexpr size_t run_bytes = size_t{1} << 19U;
         while (m_pending.size() < run_bytes) {
@@ -86,7 +88,7 @@ private:
             last = text.rfind('<', last - 1);
         }
         if (first == std::string_view::npos || first == last) {
-            feed(text.size() - 1); // the last byte may begin special markup
+            feed(text.size() - 1); // keep the last byte, which may be the `<` of a `<!` or `<?`
             return {};
         }
         feed(first);

@@ -13,7 +13,8 @@
 namespace osmdex {
 namespace {
 
-/// `source` names who gave the JSON, which itself is secret. Each source has its own name for the token.
+/// Errors name `source` and never quote the JSON, which is secret. `token_pointer` says where the session token is, as
+/// each source has its own name for it.
 AwsCredentials credentials_in_json(std::string_view json, const char* token_pointer, std::string_view source) {
     const Json reply = Json::parse(json, nullptr, /*allow_exceptions=*/false);
     const auto text = [&](const char* pointer) {
@@ -51,7 +52,7 @@ std::string token_in(const std::string& file) {
     return std::string(trim(read_text_file(file, uint64_t{1} << 20U)));
 }
 
-// The profile's owner wrote this command, and the AWS tools run it likewise.
+// Running this in a shell is intended: it comes from the user's own profile, and the AWS tools run it too.
 AwsCredentials from_process(const std::string& command) {
     std::array<char, 65536> output{};
     FILE* process = popen(command.c_str(), "re");
@@ -62,7 +63,8 @@ AwsCredentials from_process(const std::string& command) {
     return credentials_in_json({output.data(), size}, "/SessionToken", "the credential_process of the AWS profile");
 }
 
-/// Both of two variables, or nothing. With only one, going on to the next source would act as someone else.
+/// The values of two variables that belong together, or nothing if neither is set. Throws if only one is, because going
+/// on to the next source of credentials could sign requests as someone the user did not intend.
 std::optional<std::pair<std::string, std::string>> variable_pair(const char* first, const char* second) {
     const auto one = environment(first);
     const auto other = environment(second);
@@ -155,7 +157,7 @@ AwsCredentials from_web_identity(const std::string& file, const Role& role) {
 /// What a profile gives before it takes on a role.
 std::optional<AwsCredentials> own_credentials_of(const AwsProfile& profile) {
     if (const auto key = profile["aws_access_key_id"], secret = profile["aws_secret_access_key"]; key && secret) {
-        // Some other tool may renew a token in the file.
+        // Another program may renew a session token in the file. Marking it as expired makes the signer read it again.
         const auto token = profile["aws_session_token"];
         return AwsCredentials{{*key, *secret}, token.value_or(""), token ? std::optional(now()) : std::nullopt};
     }

@@ -11,10 +11,10 @@ struct AwsCredentials {
     std::optional<Time> expires;
 };
 
-/// From the first of these that is set up: keys in variables, a web identity in variables, the profile, and a
-/// container's endpoint. EC2's metadata service is asked only if the profile names it, since elsewhere its address may
-/// be anyone's. Throws Outage if a source that is set up does not answer, and Error if one is half set up.
-/// A role is taken on in `region`.
+/// Takes credentials from the first of these that is set up: keys in environment variables, a web identity in
+/// environment variables, the profile, and a container's endpoint. EC2's metadata service is asked only if the profile
+/// names it, since outside EC2 anyone could answer at its address. If a role must be assumed, STS is asked in `region`.
+/// Throws Outage if a source that is set up does not answer, and Error if one is half set up.
 std::optional<AwsCredentials> find_aws_credentials(const std::string& region);
 
 /// Throws if there are none.

@@ -16,7 +16,8 @@ struct AwsProfile {
     std::optional<std::string> operator[](const std::string& setting) const;
 };
 
-/// The first that is set of some variables and then a setting of the current profile, as the AWS tools take them.
+/// The value of the first of the environment `variables` that is set, or else of the current profile's setting
+/// `in_profile`. The AWS tools use the same order.
 std::optional<std::string> aws_setting(std::initializer_list<const char*> variables, const std::string& in_profile);
 
 std::string aws_region();

@@ -63,7 +63,8 @@ size_t take_body(char* data, size_t /*one*/, size_t size, void* context) {
     return size;
 }
 
-// libcurl keeps every header. Some versions have a limit of their own, but report it as a fault that may pass.
+// libcurl keeps every header in memory, so their size needs a limit. Some versions have one of their own, but report it
+// with an error that looks temporary, so the request would be retried.
 size_t count_header(char* /*data*/, size_t /*one*/, size_t size, void* context) {
     auto& exchange = *static_cast<Exchange*>(context);
     if ((exchange.header_bytes += size) > most_header_bytes) {
@@ -125,8 +126,8 @@ void configure(CURL* handle, const HttpRequest& request) {
 }
 
 HttpReply perform(CURL* handle, const HttpRequest& request) {
-    // An empty Expect saves a round trip before each large body. But libcurl would sign that header without sending
-    // it, and the server would then refuse the signature.
+    // An empty Expect header stops libcurl from waiting for "100 Continue" before each large body. Signed requests go
+    // without it: libcurl would sign the header but not send it, and the server would refuse the signature.
     std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
         request.signature_scope.empty() ? curl_slist_append(nullptr, "Expect:") : nullptr, curl_slist_free_all);
     for (const std::string& header : request.headers) {

@@ -27,10 +27,10 @@ struct HttpRequest {
     Duration timeout{120'000}; ///< for the whole exchange or, with `on_data`, for a stall
     uint64_t reply_limit = uint64_t{64} << 20U;
     uint64_t stated_reply_limit = 0; ///< if not 0, the limit for a reply that states its length, and so has an end
-    /// Takes the body of a 2xx reply as it arrives, in place of HttpReply::body.
+    /// If set, receives the body of a 2xx reply as it arrives, and HttpReply::body stays empty.
     std::function<void(std::string_view)> on_data;
     bool follow_redirects = false; ///< only for requests that carry no secret in a header
-    bool avoid_proxy = false;      ///< for an address that means something only on this machine
+    bool avoid_proxy = false;      ///< for a local address, which a proxy could not reach
     bool interruptible = true;     ///< false for clean-up, which runs after a stop was asked for
 };
 
@@ -39,7 +39,7 @@ struct HttpReply {
     std::string body;
     std::map<std::string, std::string> headers; ///< names in lower case
     std::string failure;                        ///< why no reply arrived
-    bool hopeless = false;                      ///< the failure will not pass: a bad URL or certificate
+    bool hopeless = false;                      ///< retrying will not help, as with a bad URL or certificate
     bool hung_up = false;                       ///< the server took the connection, and ended it with no HTTP reply
     bool oversized = false;                     ///< it is hopeless because the body is past the request's limit
 
@@ -63,7 +63,8 @@ public:
     HttpClient();
     ~HttpClient();
 
-    /// Throws only Interrupted, or what `on_data` throws.
+    /// A failed exchange is described in the reply, and not thrown. Throws Interrupted, what `on_data` throws, and
+    /// Error for a header with a line break in it.
     HttpReply send(const HttpRequest& request);
 
 private:

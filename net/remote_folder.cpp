@@ -20,7 +20,7 @@ std::string bucket_url(const std::string& bucket) {
         return Url(*endpoint).address + "/" + bucket;
     }
     const std::string host = aws_host("s3", aws_region());
-    // Amazon's certificate does not cover a bucket whose name has dots.
+    // Amazon's certificate does not cover BUCKET.HOST if the bucket's name has dots, so such a name goes in the path.
     return bucket.find('.') == std::string::npos ? fmt::format("https://{}.{}", bucket, host)
                                                  : fmt::format("https://{}/{}", host, bucket);
 }
@@ -54,7 +54,7 @@ RemoteFolder::RemoteFolder(const std::string& location, Duration timeout) : m_ti
 HttpReply RemoteFolder::send(HttpRequest request) {
     request.url = m_base + "/" + request.url + m_query;
     request.timeout = m_timeout;
-    request.login = m_login; // libcurl keeps it from other hosts
+    request.login = m_login; // libcurl does not send it on if a redirect leads to another host
     request.follow_redirects = !m_signer && request.method == "GET";
     if (m_name.starts_with("s3://")) {
         request.ca_cert = environment("AWS_CA_BUNDLE").value_or("");

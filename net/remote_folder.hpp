@@ -13,7 +13,7 @@ public:
 
     static bool is_remote(std::string_view location) { return is_http_url(location) || location.starts_with("s3://"); }
 
-    /// Without credentials.
+    /// The folder's URL without credentials, for messages.
     const std::string& name() const { return m_name; }
 
     bool is_signed() const { return m_signer.has_value(); }

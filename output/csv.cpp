@@ -6,7 +6,7 @@
 namespace osmdex {
 namespace {
 
-/// Whether a spreadsheet could run a cell that begins so. Some take the full-width signs too.
+/// Whether a spreadsheet could run a cell that begins with `text` as a formula. Some accept the full-width signs too.
 bool starts_formula(std::string_view text) {
     constexpr std::array signs{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
     text.remove_prefix(std::min(text.find_first_not_of(" \"\t\r\n"), text.size()));
@@ -24,7 +24,8 @@ Text& operator<<(Text& out, Cell cell) {
     for (size_t i = 0; i < cell.text.size(); ++i) {
         const char c = cell.text[i];
         out << c;
-        // A spreadsheet that parts cells at semicolons or tabs sees the quotes in mid-cell, and ignores them.
+        // A spreadsheet that splits cells at semicolons or tabs ignores our quotes, as to it they are in mid-cell. It
+        // would run the `=1` in `a;=1`, so a formula after such a separator gets an apostrophe too.
         if (c == '"') {
             out << c;
         } else if ((c == ';' || c == '\t' || c == '\r' || c == '\n') && starts_formula(cell.text.substr(i + 1))) {

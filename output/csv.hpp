@@ -10,7 +10,8 @@ struct Cell {
 };
 Text& operator<<(Text& out, Cell cell);
 
-/// Writes a compact JSON object as a cell. It is made as safe by JSON's own escapes, so it loses nothing.
+/// Writes a compact JSON object as a cell. A `;` before what looks like a formula is written as a JSON escape, so the
+/// cell is safe without an added apostrophe, and still parses to the same values.
 struct JsonCell {
     std::string_view json;
 };

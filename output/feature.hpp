@@ -10,8 +10,9 @@ namespace osmdex {
 /// Takes output, piece by piece.
 using TextSink = std::function<void(std::string_view)>;
 
-/// Writes a feature collection whose features threads encode side by side. Each comes with `separator` before it, as
-/// only here is it known which is the first. Nothing is written until then, so a job that is refused prints nothing.
+/// Writes a feature collection from features that several threads encode. A thread cannot know whether its feature is
+/// the first, so it puts `separator` before each, and this class drops the first comma. Nothing is written before the
+/// first feature or `finish`, so a command that fails early prints nothing.
 class FeatureCollectionWriter {
 public:
     static constexpr std::string_view separator = ",\n";

@@ -31,7 +31,7 @@ std::string page_start(std::string_view title) {
 }
 
 std::string as_page_data(std::string_view json) {
-    // In JSON a < can only be inside a string, where the escape means the same and cannot end the element.
+    // A `</script>` in the data would end the element. JSON has `<` only inside strings, where it can be escaped.
     return boost::replace_all_copy(std::string(json), "<", "\\u003c");
 }
 

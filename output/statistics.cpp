@@ -11,7 +11,7 @@
 namespace osmdex {
 namespace {
 
-/// Empty for the average of nothing, and the like.
+/// Empty if the value is not finite, as the average of no items is not.
 std::string decimal(double value, int decimals) {
     return std::isfinite(value) ? fmt::format("{:.{}f}", value, decimals) : "";
 }
@@ -35,7 +35,7 @@ Row figure_headings(const Statistics& statistics) {
     return statistics.has_ratio ? Row{"value", "value2", "ratio"} : Row{"value"};
 }
 
-/// Shows `visit` the time, the groups and the figures of the heading and of each row.
+/// Calls `visit(time, groups, figures)` for the heading, and then for each row.
 void for_each_row(const Statistics& statistics, const std::function<void(std::string, const Row&, const Row&)>& visit) {
     visit("timestamp", statistics.group_headings, figure_headings(statistics));
     for (size_t time = 0; time < statistics.times.size(); ++time) {

@@ -13,7 +13,8 @@ size_t display_width(const std::string& text) {
     if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) {
         return text.size();
     }
-    // fmt knows which characters are double width, and tells through its padding.
+    // fmt knows which characters are double width, but has no call for it. So pad the text to a known width, and
+    // subtract the spaces that fmt added.
     const size_t padded = 2 * text.size() + 1;
     return padded - (fmt::formatted_size("{:{}}", text, padded) - text.size());
 }

@@ -20,7 +20,8 @@ std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names) 
              const auto& alias : its_aliases.items()) {
             entry.aliases.emplace(alias.key(), alias.value());
         }
-        // A copy or a restored snapshot carries the mark too, but under another name.
+        // A copy or a restored snapshot of an index has osmdex's mark in `_meta` too. So the mark counts only if the
+        // name in it is the index's own.
         entry.meta = json_at(marks.value(name, Json()), "/mappings/_meta");
         const Json mark = json_at(entry.meta, "/osmdex");
         if (mark.is_object() && mark.value("index", "") == name &&

@@ -10,21 +10,21 @@ namespace osmdex {
 struct IndexEntry {
     std::string name;
     std::map<std::string, Json> aliases; ///< each with its filter, routing and flags
-    std::string load;                    ///< empty unless osmdex made this very index for this name
+    std::string load;                    ///< the load's id; empty unless osmdex made this index under this name
     Json lease;
     Json meta; ///< the whole `_meta` of its mapping
 
-    /// See mapping/document.hpp. Release 0.1 did not record it.
+    /// The version of the documents' format; see mapping/document.hpp. Release 0.1 did not record it, and wrote 1.
     int documents_version() const { return load.empty() ? 1 : meta["osmdex"].value("documents", 1); }
 };
 
-/// The indices that have, or stand behind, one of the names or a name like them.
+/// The indices whose name, or one of whose aliases, begins with `names.name()`.
 std::vector<IndexEntry> list_indices(Cluster& cluster, const IndexNames& names);
 
 /// Deletes an index. Returns the server's reason if it will not, as while it takes a snapshot.
 std::optional<std::string> try_to_delete(Cluster& cluster, const std::string& index);
 
-/// Whether a later load has taken its place, and nothing else uses it.
+/// Whether a later load has replaced the index, and no other alias points to it.
 bool is_replaced(const IndexEntry& entry, const IndexNames& names);
 
 /// The number of searchable documents in an index or alias. Throws unless every shard answers.

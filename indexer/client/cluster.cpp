@@ -20,7 +20,8 @@ bool looks_like_json(std::string_view body) {
     return (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
 }
 
-/// A gateway's own 200 must not pass for a change that the cluster never saw.
+/// Whether the body has the field that a cluster's reply to this request always has. A gateway in front of the cluster
+/// may answer 200 by itself, which must not pass for a change that the cluster never saw.
 bool could_answer(const ClusterRequest& request, std::string_view body) {
     if (request.method == "PUT" || request.path == "/_aliases") {
         return body.find(R"("acknowledged")") != std::string_view::npos;
@@ -33,7 +34,8 @@ bool has_credentials(const ClusterOptions& options, const Url& url) {
     return url.login || options.login || !options.api_key.empty() || !options.aws_region.empty();
 }
 
-/// What to try when there is no answer. A stock Elasticsearch has TLS with an authority of its own, and a password.
+/// Advice for the user when there is no answer. The usual cause is a stock Elasticsearch, which requires TLS with a
+/// certificate from its own authority, and a password.
 std::string advice_for(const HttpReply& reply, const Url& url, bool has_answered) {
     constexpr std::string_view stock_options =
         "--ca-cert with its config/certs/http_ca.crt, and --user elastic with OSMDEX_PASSWORD";
@@ -79,7 +81,8 @@ HttpRequest Cluster::prepare(const ClusterRequest& request, const Url& url, std:
         http.url += fmt::format("{}{}={}", std::exchange(separator, '&'), name, url_encode(value));
     }
     http.body = request.body;
-    // A page of hits may hold thousands of large shapes, and an error for each item of a bulk outweighs the request.
+    // Two kinds of reply need a higher limit. A page of hits may hold thousands of large shapes, and a bulk reply with
+    // an error for every item can be several times as large as the request.
     http.reply_limit = std::max<uint64_t>(http.reply_limit, is_search(request) ? memory_budget().largest_search_reply()
                                                                                : 10 * request.body.size());
     http.ca_cert = m_options.ca_cert;

@@ -42,8 +42,9 @@ public:
     /// Throws if the credentials are refused, or the reply is past its limit.
     HttpReply send_once(const ClusterRequest& request);
 
-    /// Retries what may pass, and returns the first JSON reply that is final. Throws Outage if none comes. Until
-    /// the cluster has answered once there is no retry, so that a wrong URL fails at once.
+    /// Retries after temporary failures, and returns the first reply that is not one. Throws Outage if none comes. A
+    /// server that gives no answer is retried only if the cluster has answered before, so that a wrong URL fails at
+    /// once.
     HttpReply send(const ClusterRequest& request);
 
     /// `send`, for a reply that must be a success. `purpose` completes "cannot ...".

@@ -18,7 +18,8 @@ public:
     std::string alias(std::string_view suffix) const;
     std::string index(std::string_view suffix, std::string_view load) const;
 
-    /// The hidden alias through which osmdex writes. It goes with its index, so a write can reach no other load.
+    /// The hidden alias through which osmdex writes. It belongs to one index and is deleted with it, so a late write
+    /// can never reach another load.
     std::string write_alias(std::string_view suffix, std::string_view load) const;
 
     /// The hidden alias that marks an index as replaced, and so as free to be deleted.

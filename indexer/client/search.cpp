@@ -73,7 +73,7 @@ std::span<const JsonView> SearchReply::hits() const {
     return hits != nullptr ? std::span(hits->Begin(), hits->End()) : std::span<const JsonView>();
 }
 
-// A scroll, because Elasticsearch and OpenSearch each have their own calls for a point in time.
+// This uses a scroll and not a point in time, because Elasticsearch and OpenSearch have different calls for the latter.
 void scroll_hits(Cluster& cluster, const std::string& index, Json body,
                  const std::function<bool(const JsonView&)>& visit) {
     body["size"] = hits_per_page;
@@ -108,7 +108,8 @@ void scroll_hits(Cluster& cluster, const std::string& index, Json body,
         if (!std::ranges::all_of(page.hits(), visit) || seen == total) {
             return;
         }
-        // The server need not wait for a page to be parsed, if its start shows that the scroll has kept its id.
+        // Ask for the following page before parsing this one, so that the server works meanwhile. That needs the
+        // scroll's id, so it is done only if the start of the reply shows that the id has not changed.
         const HttpReply reply = next.get();
         if (seen + hits_per_page < total && reply.body.starts_with(R"({"_scroll_id":")" + scroll.id + '"')) {
             ask_for_next();

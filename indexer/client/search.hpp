@@ -13,7 +13,7 @@ inline constexpr size_t hits_per_page = 2000;
 /// Throws unless the reply to a request that reads `index` is a success.
 void require_searched(const Cluster& cluster, const std::string& index, const HttpReply& reply);
 
-/// One reply to a search, which is whole or else an error.
+/// One reply to a search. The constructors throw if it is an error or partial, as when a shard has failed.
 class SearchReply {
 public:
     SearchReply(const Cluster& cluster, const std::string& index, const HttpReply& reply);
@@ -30,7 +30,8 @@ public:
     const JsonView& root() const { return m_reply; }
 
 private:
-    std::vector<char> m_text; ///< which, unlike a string, stays in place when this moves
+    /// `m_reply` points into this. It is a vector because moving a short string would change the address of its text.
+    std::vector<char> m_text;
     rapidjson::Document m_reply;
 };
 

@@ -13,7 +13,7 @@ namespace {
 /// How many of an entity's shapes are in memory at once. A border can have thousands, each of them large.
 constexpr size_t shapes_held = 16;
 
-/// By the time of their steps.
+/// An entity's shapes, keyed by the time of their steps.
 using Shapes = std::map<uint32_t, Timeline::Built>;
 
 ObjectId entity_of(const JsonView& document) {
@@ -30,7 +30,7 @@ void fetch_shapes(Cluster& cluster, const std::string& index, const Json& ids,
     for (const JsonView& hit : reply.hits()) {
         const JsonView& document = hit["_source"];
         const JsonView* after = member_of(document, "after");
-        if (after == nullptr) { // an update has just emptied it
+        if (after == nullptr) { // an update since the timeline was read has left this state without a shape
             continue;
         }
         Shape shape = reader.read(entity_of(document), document).shape;
@@ -41,7 +41,7 @@ void fetch_shapes(Cluster& cluster, const std::string& index, const Json& ids,
     }
 }
 
-/// A timeline as its documents give it back.
+/// A timeline rebuilt from the documents of the history index. Shapes are fetched a few at a time, as they are needed.
 class FetchedTimeline : public Timeline {
 public:
     FetchedTimeline(std::shared_ptr<Cluster> cluster, std::string index)
@@ -83,7 +83,8 @@ public:
             const JsonView& sides = document["bounds"];
             const Box own{Location::from_degrees(sides["west"].GetDouble(), sides["south"].GetDouble()),
                           Location::from_degrees(sides["east"].GetDouble(), sides["north"].GetDouble())};
-            // A state outside an area is as good as absent, and its shape need not be fetched.
+            // A state whose box misses one of the areas keeps `course` at 0. It then counts as absent, and its shape is
+            // never fetched.
             if (std::ranges::all_of(scope.areas, [&](const Zone& area) { return area.box().intersects(own); })) {
                 step.course = std::stoull(course->GetString(), nullptr, 16);
                 box.extend(own.min);
@@ -184,7 +185,8 @@ ClusterHistory::ClusterHistory(ClusterOptions cluster, const IndexNames& names)
     }
     m_index = own->name;
     m_coverage = {own->meta["coverage"]["from"], own->meta["coverage"]["until"]};
-    // Release 0.1 stamped only one index of a load, and not this one.
+    // Updates record in an index's `_meta` how current its data is. Release 0.1 did so in only one index of a load, and
+    // not in the history index, so without a record there the load's other indices are consulted.
     const bool is_stamped = json_at(own->meta, "/osmdex/commit").is_number();
     for (const IndexEntry& entry : entries) {
         const Json& stamped = json_at(entry.meta, "/osmdex/data_time");

@@ -40,7 +40,7 @@ private:
     std::shared_ptr<Cluster> m_cluster;
     std::string m_index; ///< not the alias, so that a new import cannot change the data under a query
     Coverage m_coverage;
-    Json m_only; ///< narrows `scan`
+    Json m_only; ///< a clause that limits which documents `scan` looks for
 };
 
 } // namespace osmdex

@@ -10,7 +10,8 @@ constexpr size_t times_per_request = 120;
 constexpr size_t buckets_per_request = 50'000;
 constexpr size_t most_doubtful = 50'000;
 
-/// The source that gives a document's group. A contribution's type comes as its two flags.
+/// Adds the sources of the composite aggregation: the values by which documents are sorted into buckets. A grouping by
+/// contribution type needs two, the flags `tagChange` and `geometryChange`.
 void add_sources(const Tabulation& tabulation, const ItemClass& items, Json& sources) {
     const std::string author = tabulation.scope.view == View::snapshots ? "" : "edit.";
     const auto by_author = [&](const std::string& name, const char* field) {

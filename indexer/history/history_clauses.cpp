@@ -31,13 +31,14 @@ size_t count_values(const Json& clause) {
     return std::max<size_t>(count, 1);
 }
 
-/// A selector on one side of the documents, as it stands without its negation.
+/// Translates a selector for the `before` or `after` side of the documents, ignoring whether it is negated.
 FilterQuery test_side(const Term& selector, const std::string& side) {
     if (const auto* kind = selector.as<Kind>()) {
         return FilterQuery::exact(clause::term(side + ".kind", name_of(*kind)));
     }
     if (const auto* in = selector.as<Term::QuantityIn>()) {
-        // The filter rounds a value that is this close to a bound.
+        // The filter rounds a value that is very close to a bound, and the server does not. So a value within a
+        // millionth of a bound is a possible match, but not a certain one.
         const auto within = [&](double margin) {
             return clause::range(fmt::format("{}.{}", side, name_of(in->quantity)),
                                  {{"gte", std::max(in->least, 0.0) * (1 - margin)}, {"lte", in->most * (1 + margin)}});
@@ -87,7 +88,7 @@ FilterQuery has_side(const std::string& side) {
     return FilterQuery::exact(clause::exists(side + ".kind"));
 }
 
-/// The documents that matter from `first` to `last`.
+/// The documents that matter between the scope's times at the positions `first` and `last`.
 Json documents_between(const Scope& scope, size_t first, size_t last) {
     const Json is_current = clause::none_of(clause::exists("validTo"));
     if (scope.times.empty()) {
@@ -141,7 +142,8 @@ HistoryClauses::HistoryClauses(const Scope& scope, const std::vector<std::string
         doubtful = clause::any_of({clause::all_of({clause::any_of(doubts), in_time}),
                                    clause::all_of({is_unsettled, both(was, is.negated()).possible})});
     }
-    // Servers take 1,024 clauses in a request, the times included.
+    // Servers take at most 1,024 clauses in a request, and those for the times need room too. With a larger filter,
+    // every entity counts as doubtful, and so is evaluated by osmdex.
     if (count_values(doubtful) > 500) {
         doubtful = clause::everything();
     }

@@ -11,7 +11,8 @@ constexpr bool is_stored(Quantity quantity) {
     return quantity == Quantity::area || quantity == Quantity::length || quantity == Quantity::perimeter;
 }
 
-/// Items that are told apart by their documents alone.
+/// One class of items, such as creations, that the server can recognise from a single document. `certain` matches the
+/// documents that are sure to be such items.
 struct ItemClass {
     std::string side; ///< the state that is measured and grouped: `after` or `before`
     enum { any, creations, deletions, changes } kind = any;
@@ -21,9 +22,10 @@ struct ItemClass {
 struct HistoryClauses {
     explicit HistoryClauses(const Scope& scope, const std::vector<std::string>& grouped_keys = {});
 
-    /// Every entity that has an item has one of these documents.
+    /// Matches at least one document of every entity that has an item in the scope.
     Json candidates;
-    /// The entities of these must be read whole. Without areas, `classes` are exact for all the others.
+    /// Matches the documents that the server cannot judge, whose entities must be fetched and evaluated by osmdex. If
+    /// the scope has no areas, `classes` give the exact answer for all other entities.
     Json doubtful;
     std::vector<ItemClass> classes;
 };

@@ -14,7 +14,7 @@ extern const std::string_view history_mapping_json;
 
 namespace {
 
-/// Whether every filter's first stage sees two versions alike.
+/// Whether no filter's first stage (Filter::may_match) could tell the two versions apart.
 bool look_alike(const Object& one, const Object& other) {
     return &one == &other ||
            (one.state == other.state && is_closed_way(one) == is_closed_way(other) && has_same_tags(one, other));
@@ -35,7 +35,8 @@ void write_side(std::string_view name, const EntityState& state, Text& out) {
     out << "},";
 }
 
-/// The tags are pairs, since a server that filters a document's source reorders its objects.
+/// Writes a version's visibility, tags and members. The tags are a list of pairs to keep their order, since a server
+/// reorders the keys of objects when it returns only part of a document.
 void write_content(const Object& version, Text& out) {
     out << R"("visible":)" << (version.visible() ? "true" : "false") << R"(,"tagPairs":[)";
     for (Separator comma; const Tag& tag : version.tags) {
@@ -85,7 +86,8 @@ std::string history_document_id(ObjectId entity, uint32_t time) {
 std::vector<StateRole> roles_of(const Timeline& timeline) {
     const std::vector<Step>& steps = timeline.steps;
     std::vector<StateRole> roles(steps.size());
-    std::unordered_map<uint32_t, size_t> retagged_by; // changeset, and the end of its last run that did so
+    // For each changeset, the position of its latest contribution that changed what a filter sees.
+    std::unordered_map<uint32_t, size_t> retagged_by;
     int64_t before = -1;
     bool retags = false;
     for (size_t i = 0; i < steps.size(); ++i) {

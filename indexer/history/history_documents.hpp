@@ -6,7 +6,7 @@
 
 namespace osmdex {
 
-/// The part of a load that holds the history.
+/// The suffix of the index that holds the history; see IndexNames.
 inline constexpr auto history_suffix = "history";
 
 /// The body of the request that creates the history index.
@@ -19,16 +19,19 @@ constexpr int64_t entity_number(ObjectId entity) {
 
 std::string history_document_id(ObjectId entity, uint32_t time);
 
-/// The place of a step in its timeline, as far as its document tells it.
+/// What a step's document records about how the step relates to the others in its timeline.
 struct StateRole {
     uint32_t time = 0;
-    /// The step that this one's contribution starts from; -1 for none. Unset if it is no contribution.
+    /// The position of the step that holds the state before this contribution; -1 if there is no earlier state. Unset
+    /// if this step is not a contribution.
     std::optional<int64_t> before;
-    /// If a filter makes this contribution a deletion, the entity's other steps may move or undo that.
+    /// Whether the document alone may mislead when a filter makes this contribution a deletion. That is so if its
+    /// changeset also retagged the entity in another step: if it removed the tag earlier, the deletion is earlier too,
+    /// and if it puts the tag back later, there may be no deletion at all.
     bool unsettled = false;
 };
 
-/// For a timeline without a filter.
+/// One role for each step. The timeline must have been tracked without a filter.
 std::vector<StateRole> roles_of(const Timeline& timeline);
 
 /// Writes one document for each step, as docs/history.md describes. Each thread uses its own.

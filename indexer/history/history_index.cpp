@@ -7,7 +7,8 @@
 namespace osmdex {
 namespace {
 
-/// No content can make a server refuse a state, and a gap would falsify every later answer.
+/// Makes any rejected document an error. No OSM data can cause a server to reject a state, so something else is wrong,
+/// and going on without the state would make later answers wrong.
 BulkLoader::Listener failing_listener() {
     return {[](const Rejection& rejection) {
         fail("the server rejected the state {} of the history: {}", rejection.id, rejection.reason);
@@ -63,9 +64,10 @@ void update_history(const Snapshot& snapshot, const CommitSpan& span, bool unsur
             load.write_action(history_suffix, history_document_id(entity, time), span.last, document, action);
             job.actions.add(action.view());
         };
-        // The index holds this entity as of one of the `earlier` commits, but which is not known. A state need not be
-        // sent again only if all of them have it alike. `held` counts, for each time, those that have it settled and
-        // unsettled.
+        // The index holds this entity's timeline as of one of the `earlier` commits, but we do not know which. For each
+        // state's time, `held` counts how many of those timelines have it: [0] as settled, [1] as unsettled. A state is
+        // skipped only if it ends before the first new edit, and all of them have it with the same flag. Times left in
+        // `held` at the end are not in the new timeline, so their documents are deleted.
         std::set<uint32_t> earlier = unsure ? news.commits : std::set<uint32_t>();
         earlier.insert(span.after);
         std::map<uint32_t, std::array<size_t, 2>> held;

@@ -103,7 +103,8 @@ Json intersects(const Region& region) {
 
 Json within(const Region& region) {
     region.require_area("--within");
-    // To the servers a shape that shares the border, as a district does its city's, is not within.
+    // Servers do not count a shape as within a region if it touches the border, as an outer district touches its
+    // city's. So the region is grown a little.
     return related("shape", "within", geometry_of(with_margin(region.shape(), 2)));
 }
 

@@ -3,7 +3,8 @@
 #include "base/json.hpp"
 #include "geometry/region.hpp"
 
-/// The pieces of the servers' query language. Those that combine others leave out what decides nothing.
+/// The pieces of the servers' query language. Those that combine clauses simplify the result: for example,
+/// `all_of({x, everything()})` is just `x`.
 namespace osmdex::clause {
 
 Json everything();

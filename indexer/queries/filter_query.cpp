@@ -34,7 +34,8 @@ FilterQuery translate_term(const Term& term, const std::function<FilterQuery(con
     return {join(possible), join(certain)};
 }
 
-/// In a list of `key=value`, an entry with a second `=` can be read in two ways.
+/// Looks for a tag in its own field and in the list of `key=value` entries. An entry with a second `=` is only a
+/// possible match, because `a=b=c` may be the key `a` or the key `a=b`.
 FilterQuery translate_tag(const Term::TagIs& test, const DocumentLayout& layout) {
     const std::string field = layout.field_of_key(test.key);
     const Json in_field = field.empty()
@@ -92,7 +93,8 @@ FilterQuery translate_quantity(const Term::QuantityIn& test) {
     if (test.quantity != Quantity::length && test.quantity != Quantity::perimeter) {
         return FilterQuery::unknown();
     }
-    // `lengthKm` is length plus perimeter, and only a relation or a broken way can have both.
+    // `lengthKm` holds length plus perimeter. It is the perimeter if the document has an area, and otherwise the
+    // length. Only a relation or a broken way can have both, and those (`mixed`) are left for the filter to check.
     const Json has_area = clause::range("areaKm2", {{"gt", 0}});
     const Json measured = test.quantity == Quantity::length ? none_of(has_area) : has_area;
     const Json plain =

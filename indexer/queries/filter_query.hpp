@@ -7,8 +7,9 @@
 
 namespace osmdex {
 
-/// A filter in the servers' language, which cannot say everything. What matches `possible` and not `certain` must be
-/// checked by the filter itself.
+/// A filter in the servers' query language, which cannot express every filter exactly. `possible` matches all that the
+/// filter does and perhaps more; `certain` matches only what the filter does, but perhaps not all of it. A hit that is
+/// possible but not certain must be checked with the filter itself.
 struct FilterQuery {
     Json possible;
     Json certain;
@@ -20,8 +21,8 @@ struct FilterQuery {
     FilterQuery negated() const;
 };
 
-/// Translates each selector with `selector`, which heeds its negation, and keeps within the servers' limits on
-/// the depth and size of a query.
+/// Translates a filter by calling `selector` for each selector, which must itself handle negation. Whatever would
+/// exceed the servers' limits on the depth and size of a query becomes FilterQuery::unknown().
 FilterQuery translate_filter(const Filter& filter, const std::function<FilterQuery(const Term&)>& selector);
 
 /// Where documents keep what selectors test.
@@ -32,7 +33,7 @@ struct DocumentLayout {
     std::string tag_list = "otherTags";
     std::string id_field = {}; ///< empty if the id is only `_id`
 
-    /// The selector as it stands, without its negation.
+    /// Translates a selector, ignoring whether it is negated.
     FilterQuery translate(const Term& selector) const;
 };
 

@@ -56,7 +56,8 @@ public:
     }
 
 private:
-    /// Reading the mapping costs a request and a privilege, so it waits for a hit that lacks a field.
+    /// Throws if the mapping leaves a field that the caller uses out of `_source`. Reading the mapping takes a request
+    /// and an extra privilege, so it is done only once a hit turns out to lack such a field.
     void require_fields_read(Type type, const JsonView* source) {
         std::erase_if(m_unconfirmed_fields, [&](const char* field) {
             // Nodes have no measures, such as lengthKm.
@@ -77,7 +78,7 @@ private:
 
     const Query& m_query;
     bool m_checks_filter;
-    std::vector<const char*> m_unconfirmed_fields; ///< those read, until the mapping has shown that it keeps them
+    std::vector<const char*> m_unconfirmed_fields; ///< fields of `fields_read` not yet looked up in the mapping
     bool m_has_fields_checked = false;
     DocumentReader m_reader;
 };
@@ -91,7 +92,7 @@ Query::Query(Cluster& cluster, IndexNames names, Question question)
     }
     const DocumentLayout layout{[&](Type type) { return m_indices.of_type(type); },
                                 [&](const std::string& key) { return m_indices.field_of_key(key); }};
-    bool rests_on_checks = false; // the server is sure of no hit for some selector
+    bool rests_on_checks = false; // for some selector, the server can confirm no hit by itself
     m_filter = translate_filter(m_question.filter, [&](const Term& selector) {
         const FilterQuery query = layout.translate(selector);
         rests_on_checks = rests_on_checks || query.certain == clause::nothing();
@@ -107,7 +108,8 @@ Query::Query(Cluster& cluster, IndexNames names, Question question)
             }
         }
     });
-    // A negated selector passes a hit that lacks its field, so waiting for one that fails would not do.
+    // Normally the mapping is checked for the filter's fields only once a hit fails the filter. But a negated selector
+    // passes every hit that lacks its field, so no hit might ever fail, and the check has to be made here.
     if (rests_on_checks && !m_filter.is_exact()) {
         m_indices.require_stored(m_fields_checked);
     }
@@ -135,8 +137,8 @@ Json Query::clauses(const Json& filter, double radius) const {
     return {{"bool", {{"must", name}, {"filter", clause::all_of(all)}}}};
 }
 
-/// One hit more than the limit tells whether there are more. Of the nearest, some are spare, as the server can sort
-/// only by the centroid.
+/// Asks for one hit more than the limit, to learn whether there are more. With `near` it asks for extra hits, because
+/// the server can sort only by the distance to the centroid, and not to the shape.
 uint64_t Query::first_page_size() const {
     const uint64_t limit = m_question.limit == 0 ? hits_per_page : m_question.limit;
     return std::min<uint64_t>(hits_per_page, m_question.near ? 2 * limit + 20 : limit + 1);
@@ -210,7 +212,7 @@ bool Query::run(const std::function<void(const Feature&)>& visit) {
 
 bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
     const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
-    // The hits wait in scratch space, and only their order in memory.
+    // The hits are kept in scratch space, and only their sort keys and offsets in memory.
     Scratch spool;
     std::vector<std::tuple<double, ObjectId, uint64_t, size_t>> order;
     Hits hits(*this);
@@ -226,7 +228,8 @@ bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
     std::ranges::sort(order);
     const bool cut_short = order.size() > limit;
     if (page.hits().size() == first_page_size()) {
-        // A shape with a distant centroid may still be among the nearest, but only if it is no further than these.
+        // The page is full, so it may lack a shape that is near although its centroid is far, such as a long road.
+        // Search again for all within the distance of the last hit wanted, as nothing further away can make the list.
         const double radius = cut_short ? std::get<double>(order[limit - 1]) : m_question.radius;
         order.clear();
         scroll_hits(m_cluster, m_names.name(), {{"query", clauses(m_filter.possible, radius)}}, take);

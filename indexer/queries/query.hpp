@@ -21,13 +21,13 @@ struct Question {
     std::optional<Location> near;
     double radius = INFINITY;                  ///< in metres
     uint64_t limit = 0;                        ///< 0 for all
-    std::vector<const char*> fields_read = {}; ///< those of each hit that the caller uses
+    std::vector<const char*> fields_read = {}; ///< the document fields that the caller uses
 };
 
 /// Answers a question from a load's indices.
 class Query {
 public:
-    /// Asks the cluster what the name stands for, and throws if that cannot answer the question.
+    /// Looks up the indices behind the name, and throws if they cannot answer the question.
     Query(Cluster& cluster, IndexNames names, Question question);
 
     // The body of the first request of `run`, and of `count`.
@@ -39,8 +39,8 @@ public:
 
     uint64_t count();
 
-    /// Shows `visit` the hits: the nearest, the smallest or the best named first. Returns whether the limit left
-    /// some out.
+    /// Calls `visit` for each hit. The nearest come first with `near`, the smallest with `contains`, and the best
+    /// matches with `name`. Returns whether the limit left some out.
     bool run(const std::function<void(const Feature&)>& visit);
 
 private:

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::array fields_searched{"otherTags", "names", "shape", "centroid", "lengthKm", "areaKm2", "geometryKind"};
 
-/// A request names a field as a key or, in `exists`, as the value of `field`. Users' text is never in either place.
+/// Whether a request uses the field. A request names a field as a key or, in `exists`, as the value of `field`. Text
+/// from users appears in neither, so it cannot be mistaken for a field.
 bool uses_field(const Json& request, const std::string& field) {
     if (request.is_object() && (request.contains(field) || json_at(request, "/field") == field)) {
         return true;
@@ -22,7 +23,7 @@ bool uses_field(const Json& request, const std::string& field) {
            std::any_of(request.begin(), request.end(), [&](const Json& part) { return uses_field(part, field); });
 }
 
-/// The type that `NAME-TYPE` or `NAME-TYPE-LOAD` names, and that name without the load.
+/// Splits `NAME-TYPE` or `NAME-TYPE-LOAD` into the type, and the name without the load.
 std::optional<std::pair<Type, std::string_view>> split_index_name(std::string_view index) {
     for (std::string_view rest = index; rest.find('-') != std::string_view::npos;
          rest = rest.substr(0, rest.rfind('-'))) {
@@ -33,7 +34,7 @@ std::optional<std::pair<Type, std::string_view>> split_index_name(std::string_vi
     return std::nullopt;
 }
 
-/// `source` is a mapping's `_source`.
+/// Whether hits include all of the field, given `source`, the `_source` setting of a mapping.
 bool keeps_whole(const Json& source, const std::string& field) {
     const auto matches = [&](const Json& pattern) {
         return fnmatch(pattern.get<std::string>().c_str(), field.c_str(), 0) == 0;

@@ -13,7 +13,7 @@ namespace osmdex {
 /// reports no error, in an index or a field that is not there; so a query first makes sure of what it needs.
 class SearchedIndices {
 public:
-    /// Throws unless they are osmdex's and, under osmdex's own alias, of all three types.
+    /// Throws if an index was not made by osmdex, or if osmdex's own alias lacks the index of one of the three types.
     SearchedIndices(Cluster& cluster, const IndexNames& names);
 
     /// The type of the objects in an index, by its name.
@@ -38,7 +38,7 @@ public:
 private:
     Cluster& m_cluster;
     std::string m_name;
-    PerType<std::set<std::string>> m_prefixes; ///< of the indices' names, up to the load
+    PerType<std::set<std::string>> m_prefixes; ///< the indices' names without the load, such as `osm-node-`
     Json m_fields;
     mutable std::optional<Json> m_sources;
 };

@@ -266,7 +266,11 @@ private:
     template <typename Number>
     std::optional<std::pair<Number, Number>> range() {
         std::optional<Number> least;
-        if (!tentatively([&] { return least = number<Number>(), accept(".."); })) {
+        const auto read_start = [&] {
+            least = number<Number>();
+            return accept("..");
+        };
+        if (!tentatively(read_start)) {
             return std::nullopt;
         }
         const auto most = number<Number>();
@@ -292,7 +296,11 @@ private:
             }
             found[type].push_back(integer());
         };
-        bracketed ? list(item) : item();
+        if (bracketed) {
+            list(item);
+        } else {
+            item();
+        }
         Term::Group any{false, {}};
         for (const Type type : all_types) {
             if (typed && !found[type].empty()) {

@@ -128,8 +128,9 @@ void add_made_valid(const std::vector<Chain>& rings, Shape& shape) {
 bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
     auto rings = cut_rings_at_antimeridian(closed, shape.cuts);
     const size_t parts_before = shape.parts.size();
-    if (rings.size() == 1 ? is_simple_ring(rings[0].points)
-                          : std::ranges::all_of(rings, encloses_area) && are_simple(rings)) {
+    const bool needs_no_repair = rings.size() == 1 ? is_simple_ring(rings[0].points)
+                                                   : std::ranges::all_of(rings, encloses_area) && are_simple(rings);
+    if (needs_no_repair) {
         add_nested(nest(rings), shape);
         return !rings.empty();
     }
@@ -138,7 +139,8 @@ bool add_polygons(const std::vector<Chain>& closed, Shape& shape) {
     const bool noded = are_simple(edges);
     shape.mark(faulty || !noded ? Issue::repaired : Issue::none);
     const auto rejoined = join_rings(edges).rings;
-    if (const Polygons polygons = noded ? nest(rejoined) : Polygons{}; noded && are_valid(polygons)) {
+    const Polygons polygons = noded ? nest(rejoined) : Polygons{};
+    if (noded && are_valid(polygons)) {
         add_nested(polygons, shape);
     } else if (!is_tangle(rejoined)) {
         try {

@@ -14,9 +14,9 @@ constexpr double radians_per_degree = std::numbers::pi / 180;
 
 /// Keeps the nearest of the locations that it visits. They are compared by the straight line through the globe, which
 /// is far cheaper to compute than the distance over its surface.
-class NearestPlace {
+class NearestLocation {
 public:
-    explicit NearestPlace(Location from) : m_from(from), m_origin(in_space(from.lon(), from.lat())) {}
+    explicit NearestLocation(Location from) : m_from(from), m_origin(in_space(from.lon(), from.lat())) {}
 
     /// Visits the nearest point between `a` and `b`. The edge is taken as straight in degrees, as the servers draw it.
     void visit_edge(Location a, Location b) {
@@ -28,7 +28,11 @@ public:
         if (std::abs(b.lon() - a.lon()) + std::abs(dy) > short_edge) {
             for (double low = 0, high = 1; high - low > 1e-9;) {
                 const double third = (high - low) / 3;
-                at(low + third) < at(high - third) ? high -= third : low += third;
+                if (at(low + third) < at(high - third)) {
+                    high -= third;
+                } else {
+                    low += third;
+                }
             }
         } else if (dx != 0 || dy != 0) {
             const double along =
@@ -83,7 +87,7 @@ double distance_to(const Shape& shape, Location from) {
     if (polygon_holds(shape, from)) {
         return 0;
     }
-    NearestPlace nearest(from);
+    NearestLocation nearest(from);
     for (const Part& part : shape.parts) {
         const Points path = shape.points_of(part);
         for (size_t i = 0; i < path.size(); ++i) {

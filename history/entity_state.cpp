@@ -79,7 +79,9 @@ bool EntityState::clip(const Zone& zone) {
             region.covers(geometry()) ? Piece::all : (region.intersects(geometry()) ? Piece::some : Piece::none);
         piece = m_piece->pieces.insert(piece, Piece{m_piece, zone, share, {}, {}, {}});
         // Only clipping tells a polygon that reaches in from one that only touches the border.
-        if (share == Piece::some ? geometry().kind == Kind::polygon : share == Piece::all && geometry().has_outline()) {
+        const bool may_only_touch = share == Piece::some && geometry().kind == Kind::polygon;
+        const bool may_lie_on_border = share == Piece::all && geometry().has_outline();
+        if (may_only_touch || may_lie_on_border) {
             piece->shape = region.clip(geometry());
             if (share == Piece::some || piece->shape.parts.size() < geometry().parts.size()) {
                 piece->share = piece->shape.empty() ? Piece::none : Piece::some;

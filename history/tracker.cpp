@@ -175,7 +175,11 @@ void Tracker::follow_relation(const Object& relation, Step step, Tenure tenure, 
             in_order = member->course != 0 ? in_order * 0x9e3779b97f4a7c15 + member->course : in_order;
             edges += member->edges;
         }
-        step.course = is_area && edges != 0 ? edges : (in_order != 0 ? in_order : centre);
+        if (is_area && edges != 0) {
+            step.course = edges; // an area is the same whatever the order of its ways
+        } else {
+            step.course = in_order != 0 ? in_order : centre;
+        }
         steps.push_back(step);
     };
     record();

@@ -102,8 +102,9 @@ void Viewer::read(const std::shared_ptr<const Timeline>& timeline, Callback<cons
     for (const Step& step : timeline->steps) {
         const auto times = times_of(*timeline, step);
         const auto verdict = times.empty() ? false : m_scope.filter.decide(timeline->versions[step.version]);
-        auto state = verdict != false ? state_at(timeline, &step, *borders) : std::nullopt;
-        if (state && (verdict || m_scope.filter.matches({state->entity(), state->unclipped()}))) {
+        const bool depends_on_shape = !verdict.has_value();
+        auto state = depends_on_shape || *verdict ? state_at(timeline, &step, *borders) : std::nullopt;
+        if (state && (!depends_on_shape || m_scope.filter.matches({state->entity(), state->unclipped()}))) {
             for (EntitySnapshot snapshot{std::move(*state)}; const Time time : times) {
                 snapshot.timestamp = time;
                 emit(snapshot);

@@ -115,7 +115,8 @@ struct SortedInput::Packer {
             } else {
                 duplicates += follows_real ? 1 : 0;
                 refuse_lost_edit(kept.back(), *object);
-                complete_from(std::exchange(kept.back(), *object), kept.back());
+                const Object replaced = std::exchange(kept.back(), *object);
+                complete_from(replaced, kept.back());
             }
         }
         std::swap(kept, buffer.objects);

@@ -83,8 +83,11 @@ public:
 
     void add(const Feature& hit) override {
         m_text << name_of(hit.object.type) << ',' << hit.object.id << ',' << Cell{hit.object.tag("name").value_or("")};
-        hit.centroid.known() ? m_text << ',' << Degrees{hit.centroid.x} << ',' << Degrees{hit.centroid.y}
-                             : m_text << ",,";
+        if (hit.centroid.known()) {
+            m_text << ',' << Degrees{hit.centroid.x} << ',' << Degrees{hit.centroid.y};
+        } else {
+            m_text << ",,";
+        }
         if (hit.distance) {
             m_text << ',' << Rounded{*hit.distance};
         }

@@ -121,10 +121,10 @@ std::shared_ptr<const History> ClusterHistory::add_own_totals(const Tabulation& 
         }
     }
     const HistoryClauses clauses(tabulation.scope, keys);
-    bool pushes_down = tabulation.scope.areas.empty() && !tabulation.groups_by(Grouping::boundary) &&
-                       tabulation.reducer != Reducer::quantiles &&
-                       (!tabulation.measures() || is_stored(tabulation.quantity)) &&
-                       clauses.doubtful != clause::everything();
+    const bool needs_clipping = !tabulation.scope.areas.empty() || tabulation.groups_by(Grouping::boundary);
+    const bool needs_each_value =
+        tabulation.reducer == Reducer::quantiles || (tabulation.measures() && !is_stored(tabulation.quantity));
+    bool pushes_down = !needs_clipping && !needs_each_value && clauses.doubtful != clause::everything();
     Json doubtful = Json::array();
     if (pushes_down && clauses.doubtful != clause::nothing()) {
         Pager pager(*this, clauses.doubtful, Json::array({field_source("entity", "entity")}));
@@ -142,7 +142,8 @@ std::shared_ptr<const History> ClusterHistory::add_own_totals(const Tabulation& 
             aggregate(tabulation, items, clause::all_of({items.certain, clause::none_of(streamed->m_only)}), totals);
         }
     }
-    return !pushes_down || !doubtful.empty() ? streamed : nullptr;
+    const bool is_all_counted = pushes_down && doubtful.empty();
+    return is_all_counted ? nullptr : streamed;
 }
 
 } // namespace osmdex

@@ -203,7 +203,8 @@ bool Query::run(const std::function<void(const Feature&)>& visit) {
         const SearchReply page(m_cluster, m_names.name(), body);
         const auto passes = [&](const JsonView& hit) { return hits.read(hit) != nullptr; };
         if (page.hits().size() <= limit || m_filter.is_exact() || std::ranges::all_of(page.hits(), passes)) {
-            return !std::ranges::all_of(page.hits(), take);
+            std::ranges::for_each(page.hits(), take);
+            return found > limit;
         }
     }
     scroll_hits(m_cluster, m_names.name(), body, take);

@@ -108,7 +108,10 @@ void SearchedIndices::require_types(const Filter& filter) const {
     if (!missing.empty()) {
         const std::string gap =
             fmt::format("the alias \"{}\" has no index of {}s", m_name, fmt::join(missing, "s or "));
-        has_any ? log::warning("{}, so the answer has none", gap) : fail("{}, so it cannot answer this query", gap);
+        if (!has_any) {
+            fail("{}, so it cannot answer this query", gap);
+        }
+        log::warning("{}, so the answer has none", gap);
     }
 }
 

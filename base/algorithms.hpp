@@ -11,9 +11,4 @@ void sort_unique(std::vector<Value>& values) {
     values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-template <typename Value, typename Range>
-void append(std::vector<Value>& values, const Range& more) {
-    values.insert(values.end(), more.begin(), more.end());
-}
-
 } // namespace osmdex

@@ -10,7 +10,8 @@ template <typename... Arguments>
 class Callback {
 public:
     template <typename Function>
-    requires(!std::same_as<Function, Callback>) Callback(const Function& function)
+        requires(!std::same_as<Function, Callback>)
+    Callback(const Function& function)
         : m_function(&function), m_call([](const void* target, Arguments... arguments) {
               (*static_cast<const Function*>(target))(arguments...);
           }) {}

@@ -36,6 +36,12 @@ public:
     using Error::Error;
 };
 
+/// Stored data is not as it was written.
+class Damage : public Error {
+public:
+    using Error::Error;
+};
+
 /// Work that is declined before any of it is done, for a reason that only the user can remove.
 class Refusal : public Error {
 public:

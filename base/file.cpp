@@ -31,7 +31,7 @@ size_t transfer(Call call, std::string_view verb, const std::string& name) {
 }
 
 struct stat status_of(int descriptor) {
-    struct stat status {};
+    struct stat status{};
     fstat(descriptor, &status);
     return status;
 }
@@ -108,7 +108,7 @@ void File::sync() const {
 }
 
 void File::take_access_from(const Path& model) const {
-    struct stat status {};
+    struct stat status{};
     if (stat(model.c_str(), &status) == 0) {
         // Only root may change the owner, while a member may change the group.
         std::ignore = fchown(m_descriptor, static_cast<uid_t>(-1), status.st_gid);
@@ -141,7 +141,7 @@ std::string read_text_file(const Path& path, uint64_t size_limit) {
             fail("{} is larger than the limit of {}", path.string(), format_size(size_limit));
         }
     }
-    if (!is_utf8(text) || text.find('\0') != std::string::npos) {
+    if (!is_utf8(text) || text.contains('\0')) {
         fail("{} is not UTF-8 text; save it as UTF-8", path.string());
     }
     return std::string(without_byte_order_mark(text));

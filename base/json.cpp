@@ -37,9 +37,9 @@ Json parse_json(std::string_view text, std::string_view source) {
     }
 }
 
-const Json& json_at(const Json& document, const std::string& pointer) {
+const Json& json_at(const Json& document, std::string_view pointer) {
     static const Json absent;
-    const Json::json_pointer path(pointer);
+    const Json::json_pointer path{std::string(pointer)};
     return document.contains(path) ? document[path] : absent;
 }
 

@@ -12,6 +12,6 @@ using Json = nlohmann::json;
 Json parse_json(std::string_view text, std::string_view source);
 
 /// The value at a JSON pointer such as `/error/type`, or null.
-const Json& json_at(const Json& document, const std::string& pointer);
+const Json& json_at(const Json& document, std::string_view pointer);
 
 } // namespace osmdex

@@ -3,6 +3,9 @@
 #include "base/strings.hpp"
 #include "base/time.hpp"
 
+// GCC 16 guesses at the wrong deleter inside Boost's shared_ptr, and then warns about what that one would do.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
 #include <array>
 #include <atomic>
 #include <boost/log/core.hpp>

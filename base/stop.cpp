@@ -9,7 +9,7 @@ namespace osmdex {
 
 void stop_on_signals() {
     Context::process_default(); // made now, as a handler may not allocate
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int) { Context::process_default().cancel(); };
     action.sa_flags = SA_RESETHAND;
     sigaction(SIGINT, &action, nullptr);

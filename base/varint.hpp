@@ -3,9 +3,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-#include <protozero/varint.hpp>
-
 #include <cstdint>
+#include <protozero/varint.hpp>
 #include <string_view>
 
 namespace osmdex {
@@ -43,7 +42,9 @@ class VarintReader {
 public:
     explicit VarintReader(std::string_view bytes) : m_next(bytes.data()), m_end(bytes.data() + bytes.size()) {}
 
-    [[noreturn]] static void damaged() { fail("stored data is damaged; restore it from a backup or import again"); }
+    [[noreturn]] static void damaged() {
+        fail<Damage>("stored data is damaged; restore it from a backup or import again");
+    }
 
     uint64_t number() {
         uint64_t value = 0;

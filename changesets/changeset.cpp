@@ -183,7 +183,7 @@ private:
             return false;
         }
         auto& touches = m_touches[parent.type][parent.id];
-        append(touches, inherited);
+        touches.append_range(inherited);
         sort_unique(touches);
         const bool reshaped = std::ranges::any_of(inherited, &Touch::reshapes);
         if (reshaped) {
@@ -263,7 +263,7 @@ private:
                 if (member.type == Type::node) {
                     side.points.push_back(locations[when]);
                 } else if (exists(versions[when])) {
-                    append(side.points, line_of(*versions[when], moment)[when]);
+                    side.points.append_range(line_of(*versions[when], moment)[when]);
                 }
                 if (side.points.size() > most_nodes_in_shape) {
                     return sides_of(object, moment, wanted, false);
@@ -332,7 +332,7 @@ Holding holding_of(StoreReader& reader, uint32_t id) {
         const Versions versions = reader.versions(object);
         return !versions.empty() && versions[0].version > 1 && versions[0].time <= covered_from &&
                versions[0].time > left.last_edit_time - longest_changeset &&
-               std::ranges::count(versions, id, &Object::changeset) == 0;
+               !std::ranges::contains(versions, id, &Object::changeset);
     };
     return std::ranges::any_of(candidates, may_hide_an_edit) ? Holding::pruned : Holding::edits;
 }

@@ -14,7 +14,7 @@ public:
             if (!m_bucket.emplace(options.destination, options.timeout).is_signed()) {
                 require_aws_credentials(std::nullopt);
             }
-        } else if (options.destination.find("://") != std::string::npos) {
+        } else if (options.destination.contains("://")) {
             fail<UsageError>(
                 "changesets go to a folder or to s3://BUCKET/PREFIX; for another server, set AWS_ENDPOINT_URL");
         }
@@ -25,7 +25,7 @@ public:
     void publish(const Snapshot& snapshot, std::span<const uint32_t> touched, std::span<const uint32_t> revisited,
                  Waiting& waiting) override {
         std::vector<uint32_t> asked(touched.begin(), touched.end());
-        append(asked, revisited);
+        asked.append_range(revisited);
         sort_unique(asked);
         InfoById infos = m_reporter.fetch(snapshot, asked, delay);
 
@@ -76,7 +76,6 @@ private:
             uint32_t id = 0;
             uint32_t first_commit = 0;
             bool incomplete = false;
-            Text text;
         };
         std::map<uint32_t, uint32_t> first_commits;
         if (ids.empty()) {
@@ -91,11 +90,11 @@ private:
             const auto put = [&](const ChangesetReport& report) {
                 job.first_commit = report.changeset.first_commit;
                 job.incomplete = report.incomplete;
+                thread_local Text text; // a file may have megabytes, and there are more jobs than threads
                 for (const auto format : {Publication::Format::json, Publication::Format::adiff}) {
-                    job.text.clear();
-                    (format == Publication::Format::json ? write_real_changeset : write_augmented_diff)(report,
-                                                                                                        job.text);
-                    destination->put({job.id, format, job.text.view(), report.knowledge});
+                    text.clear();
+                    (format == Publication::Format::json ? write_real_changeset : write_augmented_diff)(report, text);
+                    destination->put({job.id, format, text.view(), report.knowledge});
                 }
             };
             if (!Reporter::with_report(job.reader, job.id, infos.contains(job.id) ? &infos.at(job.id) : nullptr, put)) {

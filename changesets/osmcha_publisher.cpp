@@ -22,7 +22,7 @@ public:
     void publish(const Snapshot& snapshot, std::span<const uint32_t> touched, std::span<const uint32_t> revisited,
                  Waiting& waiting) override {
         std::vector<uint32_t> ids(touched.begin(), touched.end());
-        append(ids, revisited);
+        ids.append_range(revisited);
         sort_unique(ids);
         std::mutex mutex;
 

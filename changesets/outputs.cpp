@@ -1,6 +1,5 @@
 #include "changesets/outputs.hpp"
 
-#include "base/algorithms.hpp"
 #include "base/log.hpp"
 #include "changesets/sequence_queue.hpp"
 #include "store/changes.hpp"

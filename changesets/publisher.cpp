@@ -34,12 +34,12 @@ InfoById Reporter::fetch(const Snapshot& snapshot, std::span<const uint32_t> ids
 
 bool Reporter::with_report(StoreReader& reader, uint32_t id, const ChangesetInfo* info,
                            const std::function<void(const ChangesetReport&)>& use) {
-    reader.trim();
     const Changeset changeset = build_changeset(reader, id);
     if (changeset.first_edit != nullptr) {
         const ChangesetInfo known = info != nullptr ? *info : ChangesetInfo::from_edits(changeset);
         use({changeset, known, is_incomplete(changeset, known, reader.state().covered_from)});
     }
+    reader.trim();
     return changeset.first_edit != nullptr;
 }
 

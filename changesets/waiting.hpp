@@ -30,6 +30,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wait, first_commit, since, due, info)
 /// The outputs that keep a waiting list.
 inline constexpr std::array publisher_names{"changesets", "osmcha"};
 
+/// What the changesets in an output's waiting list are waiting for.
+inline std::string_view describe_wait(std::string_view publisher) {
+    constexpr std::array reasons{"open or without metadata", "not imported there yet"};
+    return reasons.at(std::ranges::find(publisher_names, publisher) - publisher_names.begin());
+}
+
 /// By changeset.
 using Waiting = std::map<uint32_t, Wait>;
 

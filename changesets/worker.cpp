@@ -28,9 +28,8 @@ bool Worker::publish_next() {
         Publisher& publisher = *m_publishers[i];
         Waiting waiting;
         if (publisher.needs_turns()) {
-            std::ranges::for_each(commit->changesets, [&](uint32_t id) {
-                waiting[id] = {commit->number, now(), 0, *sequence};
-            });
+            std::ranges::for_each(commit->changesets,
+                                  [&](uint32_t id) { waiting[id] = {commit->number, now(), 0, *sequence}; });
         } else {
             waiting = m_queue.read_waiting(publisher.name());
             std::erase_if(waiting, [&](const auto& entry) {

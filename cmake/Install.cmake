@@ -4,6 +4,17 @@ include(GNUInstallDirs)
 # The program.
 
 install(TARGETS osmdex COMPONENT program)
+
+# The compiler is newer than the system's C++ runtime, so the program brings the compiler's own.
+set(runtime_folder lib/osmdex)
+foreach(library libgcc_s.so.1 libstdc++.so.6)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+        OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    file(REAL_PATH ${path} path)
+    install(FILES ${path} RENAME ${library} DESTINATION ${runtime_folder} COMPONENT program)
+endforeach()
+set_target_properties(osmdex PROPERTIES INSTALL_RPATH $ORIGIN/../${runtime_folder})
+
 add_custom_command(TARGET osmdex POST_BUILD
     COMMAND ${PROJECT_SOURCE_DIR}/packaging/make-man-page $<TARGET_FILE:osmdex> ${PROJECT_BINARY_DIR}/osmdex.1.gz)
 install(FILES ${PROJECT_BINARY_DIR}/osmdex.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)

@@ -171,7 +171,7 @@ public:
     template <typename Make, typename Add, typename Merge, typename Finish = std::identity>
     auto fold(Make make, Add add, Merge merge, Finish finish = {}) const {
         using States = std::map<Key, std::invoke_result_t<Make&>>;
-        const auto state_of = [&](States & states, const Key& key) -> auto& {
+        const auto state_of = [&](States& states, const Key& key) -> auto& {
             const auto found = states.lower_bound(key);
             return (found != states.end() && found->first == key ? found : states.emplace_hint(found, key, make()))
                 ->second;

@@ -1,8 +1,8 @@
 #include "history/quantiles.hpp"
 
-#include "base/algorithms.hpp"
 #include "base/error.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -39,7 +39,7 @@ Quantiles& Quantiles::operator+=(const Quantiles& other) {
         m_least = m_bins.empty() ? other.m_least : std::min(m_least, other.m_least);
         m_most = m_bins.empty() ? other.m_most : std::max(m_most, other.m_most);
         m_dropped = std::max(m_dropped, other.m_dropped);
-        append(m_bins, other.m_bins);
+        m_bins.append_range(other.m_bins);
         m_is_compact = false;
         compact(2 * most_bins);
     }

@@ -90,7 +90,7 @@ std::vector<Time> parse_times(std::string_view text, Coverage limits) {
             log::warning("the range {} ends at {}, its last whole period; to include its end, add \",{}\"", item,
                          format_time(own.back()), format_time(end));
         }
-        append(times, own);
+        times.append_range(own);
         check_time_count(times);
     }
     sort_unique(times);

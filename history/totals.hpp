@@ -27,7 +27,7 @@ struct Tabulation {
     std::vector<Grouping> groups = {};
     std::map<std::string, Region> boundaries = {};
 
-    bool groups_by(Grouping::By by) const { return std::ranges::count(groups, by, &Grouping::by) > 0; }
+    bool groups_by(Grouping::By by) const { return std::ranges::contains(groups, by, &Grouping::by); }
     bool measures() const {
         return reducer == Reducer::sum || reducer == Reducer::average || reducer == Reducer::quantiles;
     }

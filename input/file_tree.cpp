@@ -9,7 +9,7 @@ namespace osmdex {
 FileTree::FileTree(const std::string& location, Duration timeout) {
     if (RemoteFolder::is_remote(location)) {
         m_name = m_remote.emplace(location, timeout).name();
-    } else if (location.find("://") != std::string::npos && !location.starts_with("file://")) {
+    } else if (location.contains("://") && !location.starts_with("file://")) {
         fail<UsageError>("{}:// is not supported; give an http(s) or s3:// URL, or a folder",
                          location.substr(0, location.find("://")));
     } else {

@@ -18,7 +18,7 @@ namespace {
 constexpr size_t piece_size = 65536;
 
 uint64_t free_bytes(const File& file) {
-    struct statvfs disk {};
+    struct statvfs disk{};
     return fstatvfs(file.descriptor(), &disk) == 0 && disk.f_blocks > 0 ? disk.f_bavail * disk.f_frsize : UINT64_MAX;
 }
 

@@ -22,7 +22,7 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
         fail("the file is empty; download or copy it again");
     }
     // A PBF file begins with the size of a blob's header, which is small. Its first blob may be of any type.
-    if (start.starts_with(std::string_view("\0\0", 2)) && start.find("OSMHeader") != std::string_view::npos) {
+    if (start.starts_with(std::string_view("\0\0", 2)) && start.contains("OSMHeader")) {
         if (!stream.compression().empty()) {
             fail("this is a PBF file inside a .{} file; unpack it first", stream.compression());
         }
@@ -89,9 +89,9 @@ std::unique_ptr<OsmReader> OsmReader::open(const InputFile& input) {
     auto reader = open_by_content(input.file);
     // XML and OPL have no mark for a history file, nor OPL for a change file.
     const std::string name = lower_case(Path(input.name).filename().string()) + ".";
-    if (reader->header.content == FileHeader::Content::snapshot && name.find(".osh.") != std::string::npos) {
+    if (reader->header.content == FileHeader::Content::snapshot && name.contains(".osh.")) {
         reader->header.content = FileHeader::Content::history;
-    } else if (name.find(".osc.opl.") != std::string::npos || name.find(".osc.pbf.") != std::string::npos) {
+    } else if (name.contains(".osc.opl.") || name.contains(".osc.pbf.")) {
         reader->header.content = FileHeader::Content::changes;
     }
     return reader;

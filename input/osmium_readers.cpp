@@ -173,7 +173,7 @@ private:
         std::string line;
         for (const std::string_view text : split(lines, '\n')) {
             try {
-                if (text.find('\0') != std::string_view::npos) {
+                if (text.contains('\0')) {
                     throw std::runtime_error("it holds a zero byte");
                 }
                 osmium::opl_parse((line = text).c_str(), buffer);

@@ -229,9 +229,8 @@ private:
         object.state = info.number(Info::optional_bool_visible, 1) != 0 ? State::visible : State::deleted;
         Column keys = fields.column(Field::packed_uint32_keys);
         Column values = fields.column(Field::packed_uint32_vals);
-        object.tags = list<Tag>(keys.size(), object_limits::tags, [&] {
-            return Tag{string(keys.next()), string(values.next())};
-        });
+        object.tags = list<Tag>(keys.size(), object_limits::tags,
+                                [&] { return Tag{string(keys.next()), string(values.next())}; });
         return object;
     }
 

@@ -1,6 +1,5 @@
 #include "input/sorted_input.hpp"
 
-#include "base/algorithms.hpp"
 #include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -183,7 +182,7 @@ void SortedInput::add_file(const InputFile& input) {
         if (!has_history) {
             drop_superseded(type, entries[type]);
         }
-        append(m_entries[type], entries[type]);
+        m_entries[type].append_range(entries[type]);
     }
     add_header(reader->header, input.name);
     if (has_history || past.objects > 0) {

@@ -26,8 +26,8 @@ public:
     explicit XmlReader(const File& file) : m_stream(file), m_pending(m_stream.next()) {
         const size_t root = m_pending.find("<osm");
         const std::string prolog = lower_case(std::string_view(m_pending).substr(0, root));
-        m_may_cut = root != std::string::npos && prolog.find("<!") == std::string::npos &&
-                    (prolog.find("encoding") == std::string::npos || prolog.find("utf-8") != std::string::npos);
+        m_may_cut = root != std::string::npos && !prolog.contains("<!") &&
+                    (!prolog.contains("encoding") || prolog.contains("utf-8"));
         feed(m_may_cut ? root : 0);
     }
 

@@ -39,7 +39,7 @@ void restore_rings(Shape& shape) {
 /// A tag is missing from `tags` only if its key is a repeat or cannot stand there, which tells at which `=` it ends.
 Tag split_unlisted(std::string_view pair, std::span<const Tag> known) {
     size_t end = pair.find('=');
-    while (fits_in_tags(pair.substr(0, end)) && std::ranges::count(known, pair.substr(0, end), &Tag::key) == 0 &&
+    while (fits_in_tags(pair.substr(0, end)) && !std::ranges::contains(known, pair.substr(0, end), &Tag::key) &&
            pair.find('=', end + 1) != std::string_view::npos) {
         end = pair.find('=', end + 1);
     }
@@ -79,7 +79,7 @@ Feature& DocumentReader::read(ObjectId id, const JsonView& document) {
     if (area > 0 && std::ranges::none_of(shape.parts, &Part::is_ring)) {
         restore_rings(shape);
     }
-    const bool has_lines = std::ranges::count(shape.parts, Part::line, &Part::role) > 0;
+    const bool has_lines = std::ranges::contains(shape.parts, Part::line, &Part::role);
     const double perimeter = area == 0 ? 0 : (has_lines ? measure(shape).perimeter : lines);
     m_feature.measures = {lines - perimeter, perimeter, area};
     const JsonView* centroid = member_of(document, "centroid");

@@ -6,7 +6,11 @@
 // A reply of an unexpected form must be an error, not undefined behaviour.
 #define RAPIDJSON_ASSERT(condition) ((condition) ? void() : ::osmdex::fail("the server's reply has an unexpected form"))
 #define RAPIDJSON_ASSERT_THROWS
+// RapidJSON 1.1.0 has a fault in a template member that nothing uses.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wtemplate-body"
 #include <rapidjson/document.h>
+#pragma GCC diagnostic pop
 
 namespace osmdex {
 

@@ -16,7 +16,7 @@ bool is_blank(char32_t c) {
 } // namespace
 
 bool fits_in_tags(std::string_view key) {
-    return key.find('.') == std::string_view::npos &&
+    return !key.contains('.') &&
            !std::ranges::all_of(boost::locale::conv::utf_to_utf<char32_t>(key.begin(), key.end()), is_blank);
 }
 

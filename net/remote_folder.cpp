@@ -21,8 +21,8 @@ std::string bucket_url(const std::string& bucket) {
     }
     const std::string host = aws_host("s3", aws_region());
     // Amazon's certificate does not cover BUCKET.HOST if the bucket's name has dots, so such a name goes in the path.
-    return bucket.find('.') == std::string::npos ? fmt::format("https://{}.{}", bucket, host)
-                                                 : fmt::format("https://{}/{}", host, bucket);
+    return !bucket.contains('.') ? fmt::format("https://{}.{}", bucket, host)
+                                 : fmt::format("https://{}/{}", host, bucket);
 }
 
 } // namespace

@@ -82,8 +82,7 @@ void scan_from(const Dataset& data, Type type, Id from, Work work, Write write, 
             work(slot.state, std::span<const Object>(slot.buffer.objects));
         }
     };
-    run_pipeline<Slot>(
-        read, decode, [&](Slot& slot) { write(slot.state); }, arguments...);
+    run_pipeline<Slot>(read, decode, [&](Slot& slot) { write(slot.state); }, arguments...);
 }
 
 /// `scan_from` the first object.

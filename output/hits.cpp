@@ -61,7 +61,7 @@ private:
         std::string text;
         for (const bool details : {false, true}) {
             for (const Tag& tag : object.tags) {
-                if (tag.key != "name" && (tag.key.find(':') != std::string_view::npos) == details) {
+                if (tag.key != "name" && (tag.key.contains(':')) == details) {
                     text.append(text.empty() ? "" : ", ").append(tag.key).append("=").append(tag.value);
                 }
             }

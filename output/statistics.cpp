@@ -1,6 +1,5 @@
 #include "output/statistics.hpp"
 
-#include "base/algorithms.hpp"
 #include "output/credit.hpp"
 #include "output/csv.hpp"
 #include "output/feature.hpp"
@@ -74,8 +73,8 @@ std::string statistics_table(const Statistics& statistics) {
     std::vector<Row> rows;
     for_each_row(statistics, [&](std::string time, const Row& names, const Row& figures) {
         Row& row = rows.emplace_back(Row{std::move(time)});
-        append(row, names);
-        append(row, figures);
+        row.append_range(names);
+        row.append_range(figures);
     });
     Row heading = rows.front();
     if (!statistics.unit.empty()) {

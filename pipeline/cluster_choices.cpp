@@ -28,7 +28,7 @@ ClusterOptions ClusterChoices::cluster_options() const {
         // A variable has no other way to hold several. Any other comma may be part of a password.
         std::string url;
         for (const std::string_view piece : split(list, ',')) {
-            if (!url.empty() && (is_http_url(piece) || list.find('@') == std::string::npos)) {
+            if (!url.empty() && (is_http_url(piece) || !list.contains('@'))) {
                 whole.urls.emplace_back(std::exchange(url, ""));
             }
             url.append(url.empty() ? "" : ",").append(piece);
@@ -40,7 +40,7 @@ ClusterOptions ClusterChoices::cluster_options() const {
             fail<UsageError>("--user needs a password in OSMDEX_PASSWORD or --password-file");
         }
         whole.login = Login{user, *password};
-    } else if (std::ranges::count(insisted, "--password-file") > 0) {
+    } else if (std::ranges::contains(insisted, "--password-file")) {
         fail<UsageError>("--password-file needs --user");
     }
 

@@ -80,7 +80,7 @@ private:
         }
         old->require_published(m_job.store.dropped_outputs);
         std::erase_if(old->outputs, [&](const auto& output) {
-            return std::ranges::count(m_job.store.dropped_outputs, output.first) > 0;
+            return std::ranges::contains(m_job.store.dropped_outputs, output.first);
         });
         if (!m_job.load.force) {
             m_job.store.refuse_shorter_retention(old->state.keep_history);

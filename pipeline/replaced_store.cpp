@@ -30,7 +30,7 @@ ReplacedStore::ReplacedStore(Path store_folder) : folder(std::move(store_folder)
 
 void ReplacedStore::require_published(const std::vector<std::string>& dropped_outputs) const {
     for (const auto& [name, work] : outputs) {
-        if (!work.empty() && std::ranges::count(dropped_outputs, name) == 0) {
+        if (!work.empty() && !std::ranges::contains(dropped_outputs, name)) {
             fail("the output {0} of the store in {1} {2}, and a new store could not publish that; run `osmdex update` "
                  "with --{0} until it is done, or give it up with --drop-output {0}",
                  name, folder.string(), work);

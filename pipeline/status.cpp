@@ -50,6 +50,7 @@ void add_load_status(const Store& store, ClusterChoices choices, Json& status) {
     status["index"] = index_status(choices, [&](Cluster& cluster) {
         LiveLoad load(cluster, choices.names(), binding->load, binding->history);
         load.require_serving(store.path());
+        require_index_not_ahead(Snapshot(store), load, store.path());
         if (const auto lag = find_index_lag(snapshot, load)) {
             status["cursors"][index_cursor] = {{"commit", lag->stamp},
                                                {"behind", snapshot.state().commit - lag->stamp}};

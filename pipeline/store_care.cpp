@@ -1,5 +1,6 @@
 #include "pipeline/store_care.hpp"
 
+#include "base/log.hpp"
 #include "store/builder.hpp"
 #include "store/compaction.hpp"
 #include "store/migration.hpp"
@@ -44,13 +45,25 @@ bool run_store_migrate(const Path& folder) {
 }
 
 uint32_t run_store_backup(const Path& folder, const Path& destination, bool replace) {
+    if (destination.string().find("://") != std::string::npos) {
+        fail<UsageError>("a backup goes to a folder; to keep it at {}, copy that folder there", destination.string());
+    }
     const Store store(folder, Access::read);
     if (std::error_code ignored; std::filesystem::equivalent(folder, destination, ignored)) {
         fail<UsageError>("{} is the store itself; name another folder for the backup", destination.string());
     }
     const Snapshot snapshot(store);
-    const StoreBuilder backup(destination, replace);
-    backup.folder().require_room(snapshot.size_on_disk(), "making");
+    const bool is_new_folder = !std::filesystem::exists(destination);
+    const StoreBuilder target(destination, replace);
+    if (is_new_folder) {
+        using std::filesystem::perms;
+        permissions(destination, std::filesystem::status(folder).permissions() | perms::owner_all);
+    }
+    if (target.folder().has_store()) {
+        log::info("replacing the store in {} with a copy of the one in {}", destination.string(), folder.string());
+    }
+    target.folder().require_room(snapshot.size_on_disk(), "making");
+    const NewDatabase backup(target.folder(), store.folder().manifest().data);
     progress().begin("copying");
     backup.write([&](Transaction& transaction) {
         transaction.replace_all([&](const AppendEntry& append) { snapshot.copy_tables(Table::nodes, append); });

@@ -9,7 +9,7 @@ namespace osmdex {
 
 void StoreChoices::check_dropped_outputs() const {
     for (const std::string& name : dropped_outputs) {
-        if (std::ranges::count(output_names, name) == 0) {
+        if (!std::ranges::contains(output_names, name)) {
             fail<UsageError>("--drop-output: \"{}\" is not one of {}", name, fmt::join(output_names, ", "));
         }
     }

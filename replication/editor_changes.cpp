@@ -11,13 +11,13 @@ using NewIds = std::map<ObjectId, Id>;
 
 bool is_editor(const std::string& generator) {
     const std::string program = lower_case(generator.substr(0, generator.find_first_of(" /")));
-    return std::ranges::count(std::array{"josm", "id", "rapid", "vespucci", "merkaartor", "level0"}, program) > 0;
+    return std::ranges::contains(std::array{"josm", "id", "rapid", "vespucci", "merkaartor", "level0"}, program);
 }
 
 /// A file may also change or delete what an earlier one created. Then its negative id means the stored object.
 bool is_creation(const Object& change, const Diff& diff) {
     // osmium puts whatever has no version under <modify>.
-    const bool says_modify = change.is_modified && diff.generator.find("osmium") == std::string::npos;
+    const bool says_modify = change.is_modified && !diff.generator.contains("osmium");
     return change.id < 0 && change.visible() && !says_modify && change.version <= 1;
 }
 
@@ -33,9 +33,8 @@ Id new_id_of(ObjectId object, const NewIds& new_ids) {
 
 Object with_new_members(Object object, const NewIds& new_ids, ObjectBuffer& buffer) {
     const auto nodes = buffer.allocate<Id>(object.nodes.size());
-    std::ranges::transform(object.nodes, nodes.begin(), [&](Id node) {
-        return new_id_of({Type::node, node}, new_ids);
-    });
+    std::ranges::transform(object.nodes, nodes.begin(),
+                           [&](Id node) { return new_id_of({Type::node, node}, new_ids); });
     const auto members = buffer.allocate<Member>(object.members.size());
     std::ranges::transform(object.members, members.begin(), [&](const Member& member) {
         return Member{member.type, new_id_of({member.type, member.id}, new_ids), member.role};

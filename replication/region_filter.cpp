@@ -34,9 +34,8 @@ std::set<ObjectId> select_in_region(const Diff& diff, const Region& region, Stor
     const auto is_held = [&](ObjectId object) { return taken.contains(object) || !store.versions(object).empty(); };
     const auto belongs = [&](const Object& version) {
         return std::ranges::any_of(version.nodes, node_is_inside) ||
-               std::ranges::any_of(version.members, [&](const Member& member) {
-                   return is_held({member.type, member.id});
-               });
+               std::ranges::any_of(version.members,
+                                   [&](const Member& member) { return is_held({member.type, member.id}); });
     };
     std::vector<Versions> relations_left;
     for_each_object(diff.objects(), [&](Versions versions) {

@@ -59,11 +59,12 @@ void set_if_unset(CLI::Option& option, const std::vector<std::string>& values, c
 }
 
 void apply_environment(CLI::App& command) {
-    for (CLI::Option* option : command.get_options()) {
-        if (option->nonpositional() && option != command.get_help_ptr()) {
-            if (const auto value = environment(variable_for(*option).c_str())) {
-                set_if_unset(*option, {*value}, variable_for(*option));
-            }
+    const auto has_variable = [&](CLI::Option* option) {
+        return option->nonpositional() && option != command.get_help_ptr();
+    };
+    for (CLI::Option* option : command.get_options(has_variable)) {
+        if (const auto value = environment(variable_for(*option).c_str())) {
+            set_if_unset(*option, {*value}, variable_for(*option));
         }
     }
 }
@@ -144,10 +145,7 @@ void Options::flag(const std::string& name, bool& target, const std::string& hel
 }
 
 void Options::flag(const std::string& name, std::optional<bool>& target, const std::string& help) {
-    m_command
-        ->add_flag_function(
-            name, [&target](int64_t count) { target = count > 0; }, help)
-        ->group(m_group);
+    m_command->add_flag_function(name, [&target](int64_t count) { target = count > 0; }, help)->group(m_group);
 }
 
 void Options::value(const std::string& name, const std::string& placeholder, const std::string& help,

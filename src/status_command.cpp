@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "base/output_file.hpp"
+#include "changesets/waiting.hpp"
 #include "output/table.hpp"
 #include "pipeline/status.hpp"
 #include "src/cluster_arguments.hpp"
@@ -19,7 +20,7 @@ std::string text_or(const Json& value, const std::string& otherwise) {
 }
 
 std::string describe_waiting(const std::string& publisher, const Json& count) {
-    return count.dump() + (publisher == "osmcha" ? " not imported there yet" : " open or without metadata");
+    return fmt::format("{} {}", count.dump(), describe_wait(publisher));
 }
 
 void describe_queue(const Json& queue, std::vector<Row>& rows) {

@@ -20,7 +20,7 @@ public:
 
     void run() override {
         const std::string action = m_arguments.empty() ? "" : m_arguments[0];
-        if (std::ranges::count(std::array{"check", "compact", "migrate", "backup"}, action) == 0) {
+        if (!std::ranges::contains(std::array{"check", "compact", "migrate", "backup"}, action)) {
             fail<UsageError>("name an action: {}", action_names);
         }
         if (action == "backup" && (m_arguments.size() != 2 || m_arguments[1].empty())) {

@@ -14,13 +14,6 @@ const Path& made_folder(const Path& path) {
     return path;
 }
 
-const StoreFolder& replaceable(const StoreFolder& folder, bool replace) {
-    if (folder.has_store() && !replace) {
-        fail("there is already a store in {}; add --replace to replace it", folder.path().string());
-    }
-    return folder;
-}
-
 } // namespace
 
 StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
@@ -45,10 +38,20 @@ StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_his
     return state;
 }
 
-StoreBuilder::StoreBuilder(const Path& folder, bool replace)
-    : m_folder(made_folder(folder), Access::write), m_database(replaceable(m_folder, replace)) {}
+StoreBuilder::StoreBuilder(const Path& folder, bool replace) : m_folder(made_folder(folder), Access::write) {
+    if (m_folder.has_store() && !replace) {
+        fail("there is already a store in {}; add --replace to replace it", folder.string());
+    }
+}
 
-StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history) const {
+void StoreBuilder::write(const std::function<void(Transaction&)>& change) {
+    if (!m_database) {
+        m_database.emplace(m_folder);
+    }
+    m_database->write(change);
+}
+
+StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history) {
     data.require_unmixed();
     StoreState state = state_of_import(data, keep_history);
     // Of the changesets from before the coverage, only those that reach into it will be asked for.

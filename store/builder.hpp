@@ -18,14 +18,15 @@ public:
     const StoreFolder& folder() const { return m_folder; }
 
     /// `keep_history` is in seconds or StoreState::none; by default 30 days, or for a history file for ever.
-    StoreState fill(const SortedInput& data, std::optional<Time> keep_history) const;
+    StoreState fill(const SortedInput& data, std::optional<Time> keep_history);
     /// Adds the caller's own records.
-    void write(const std::function<void(Transaction&)>& change) const { m_database.write(change); }
-    void publish() const { m_database.publish(); }
+    void write(const std::function<void(Transaction&)>& change);
+    void publish() const { m_database->publish(); }
 
 private:
     StoreFolder m_folder;
-    NewDatabase m_database;
+    /// Made by the first write, so that the old store can be migrated before that.
+    std::optional<NewDatabase> m_database;
 };
 
 } // namespace osmdex

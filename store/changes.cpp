@@ -13,8 +13,8 @@ std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32
         if (!commit) {
             fail("the store has pruned commit {}, which an output still needs", span.last + 1);
         }
-        append(span.touched, commit->touched);
-        append(span.changesets, commit->changesets);
+        span.touched.append_range(commit->touched);
+        span.changesets.append_range(commit->changesets);
         span.last = commit->number;
     }
     sort_unique(span.touched);

@@ -42,8 +42,7 @@ void scan_objects(const Snapshot& snapshot, std::span<const ObjectId> objects, W
             work(slot.state, reader, object);
         }
     };
-    run_pipeline<Slot>(
-        read, each, [&](Slot& slot) { write(slot.state); }, arguments...);
+    run_pipeline<Slot>(read, each, [&](Slot& slot) { write(slot.state); }, arguments...);
 }
 
 } // namespace osmdex

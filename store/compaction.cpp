@@ -2,6 +2,7 @@
 
 #include "base/algorithms.hpp"
 #include "base/log.hpp"
+#include "base/stop.hpp"
 #include "store/filler.hpp"
 #include "store/links.hpp"
 
@@ -114,9 +115,14 @@ void compact_if_due(const Store& store) {
     log::info("compacting the store, to drop what it no longer needs");
     try {
         compact(store);
-    } catch (const Refusal& refusal) {
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const Damage&) {
+        throw;
+    } catch (const Error& error) {
         // The store is right as it is, only larger, so the updates go on.
-        log::warning("{}: `osmdex store compact --store {}`", refusal.what(), store.path().string());
+        log::warning("the store was not compacted: {}; when that is mended, run `osmdex store compact --store {}`",
+                     error.what(), store.path().string());
         store.write([](Transaction& transaction) { write_stale_links(transaction, 0); });
     }
 }

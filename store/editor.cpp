@@ -27,13 +27,13 @@ struct Rewrite {
         auto edit = edits.begin();
         const auto take_edits_to = [&](Id id) {
             for (; edit != edits.end() && (*edit)->first.id <= id; ++edit) {
-                append(objects, horizon.kept((*edit)->second));
+                objects.append_range(horizon.kept((*edit)->second));
             }
         };
         for_each_object(old, [&](Versions versions) {
             take_edits_to(versions[0].id);
             if (objects.empty() || objects.back().id != versions[0].id) {
-                append(objects, horizon.kept(versions));
+                objects.append_range(horizon.kept(versions));
             }
         });
         take_edits_to(std::numeric_limits<Id>::max());
@@ -194,7 +194,7 @@ CellBox StoreEditor::box_of(ObjectId object) {
 // Parents that took a member only in these edits are listed already, so the links from before them are enough.
 void StoreEditor::link_moved_objects() {
     sort_unique(m_moved);
-    append(m_moved, m_reader.parents(m_moved, Type::way));
+    m_moved.append_range(m_reader.parents(m_moved, Type::way));
     sort_unique(m_moved);
     // Most ways stay within their cells, which spares their relations a walk over every member.
     std::vector<ObjectId> grown;
@@ -203,7 +203,7 @@ void StoreEditor::link_moved_objects() {
         m_reader.trim();
         return object.type != Type::way || box_of(object) != box_before(object);
     });
-    append(m_moved, m_reader.parents(grown, Type::relation));
+    m_moved.append_range(m_reader.parents(grown, Type::relation));
     sort_unique(m_moved);
     for (const ObjectId object : m_moved) {
         if (is_entity(versions(object))) {
@@ -222,7 +222,7 @@ void StoreEditor::write() {
     for (auto commit = Commit::read_from(m_base, 0);
          commit && horizon.has_passed(*commit) && superseded.size() < 2 * size() + 100'000;
          commit = Commit::read_from(m_base, commit->number + 1)) {
-        append(superseded, commit->touched);
+        superseded.append_range(commit->touched);
         expired.push_back(commit->number);
     }
     std::vector<Rewrite> rewrites = plan_rewrites(m_base, m_edited, std::move(superseded));

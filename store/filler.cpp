@@ -1,6 +1,5 @@
 #include "store/filler.hpp"
 
-#include "base/algorithms.hpp"
 #include "osm/id_map.hpp"
 #include "store/indexes.hpp"
 #include "store/packing.hpp"
@@ -59,7 +58,7 @@ private:
 
         std::vector<Object> kept;
         if (kept_count < objects.size() || std::ranges::any_of(objects, &Object::is_modified)) {
-            for_each_object(objects, [&](Versions all) { append(kept, m_options.horizon.kept(all)); });
+            for_each_object(objects, [&](Versions all) { kept.append_range(m_options.horizon.kept(all)); });
             std::ranges::for_each(kept, [](Object& version) { version.is_modified = false; });
             objects = kept;
         }

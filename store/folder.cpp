@@ -7,18 +7,46 @@
 
 #include <fcntl.h>
 #include <random>
+#include <set>
 #include <sys/file.h>
+#include <unistd.h>
 
 namespace osmdex {
 namespace {
 
 constexpr std::string_view data_prefix = "osmdex-data-";
 
-/// Whether a file's name begins with `prefix`, or would once it is no longer a hidden draft.
-bool is_named(const Path& file, std::string_view prefix) {
-    const std::string name = file.filename();
-    return std::string_view(name).substr(name.starts_with('.') ? 1 : 0).starts_with(prefix);
+/// A file with this ending stands beside a database until it has become the store.
+constexpr std::string_view unfinished_ending = "-unfinished";
+
+/// The name of the database that a file belongs to; empty for any other file.
+std::string database_of(const Path& file) {
+    const std::string whole = file.filename();
+    const std::string name = whole.substr(whole.starts_with('.') ? 1 : 0); // a draft is hidden
+    constexpr size_t random_digits = 8;
+    return name.starts_with(data_prefix) ? name.substr(0, data_prefix.size() + random_digits) : "";
 }
+
+bool is_mark(const Path& file) {
+    return file.string().ends_with(unfinished_ending);
+}
+
+struct Databases {
+    std::set<std::string> all;
+    std::set<std::string> unfinished;
+
+    explicit Databases(const Path& folder) {
+        std::error_code no_folder;
+        for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+            if (const std::string name = database_of(entry.path()); !name.empty()) {
+                all.insert(name);
+                if (is_mark(entry.path())) {
+                    unfinished.insert(name);
+                }
+            }
+        }
+    }
+};
 
 } // namespace
 
@@ -40,8 +68,16 @@ StoreFolder::StoreFolder(Path path, Access access) : m_path(std::move(path)) {
     }
 }
 
+bool StoreFolder::has_store() const {
+    if (std::filesystem::exists(manifest_file())) {
+        return true;
+    }
+    const Databases found(m_path);
+    return found.all != found.unfinished;
+}
+
 std::optional<StoreFolder::Manifest> StoreFolder::read_manifest() const {
-    if (!has_store()) {
+    if (!std::filesystem::exists(manifest_file())) {
         return std::nullopt;
     }
     const Json content = Json::parse(File(manifest_file(), O_RDONLY).read_all(), nullptr, /*allow_exceptions=*/false);
@@ -63,7 +99,7 @@ StoreFolder::Manifest StoreFolder::manifest() const {
     }
     const auto found = read_manifest();
     if (!found) {
-        fail_as_damaged(manifest_file(), "does not give a format and name the data");
+        fail_as_damaged(manifest_file(), "is missing, or does not give a format and name the data");
     }
     return *found;
 }
@@ -78,6 +114,7 @@ void StoreFolder::require_room(uint64_t bytes, std::string_view purpose) const {
 void StoreFolder::adopt(const Path& head) const {
     OutputFile output(manifest_file(), OutputFile::Existing::overwrite);
     output.write(Json{{"format", current_format}, {"data", head.filename()}}.dump() + "\n");
+    output.file().take_access_from(head);
     output.file().sync();
     output.commit();
     m_writer_lock->sync();
@@ -85,20 +122,23 @@ void StoreFolder::adopt(const Path& head) const {
 }
 
 void StoreFolder::remove_leftovers() const {
-    const auto current = read_manifest();
-    if (has_store() && !(current && std::filesystem::is_regular_file(current->data))) {
-        return; // the manifest is damaged, so any of the files may be the store
-    }
-    remove_files(m_path, [&](const Path& file) {
-        return is_named(file, data_prefix) && !(current && is_named(file, current->data.filename().string()));
-    });
+    const auto manifest = read_manifest();
+    const std::string current = manifest ? database_of(manifest->data) : "";
+    const Databases found(m_path);
+    // Without a sound manifest, any finished database may be the store.
+    std::set<std::string> unwanted = found.all.contains(current) ? found.all : found.unfinished;
+    unwanted.erase(current);
+    remove_files(m_path, [&](const Path& file) { return !is_mark(file) && unwanted.contains(database_of(file)); });
+    remove_files(m_path, [](const Path& file) { return is_mark(file) && !database_of(file).empty(); });
 }
 
-NewDatabase::NewDatabase(const StoreFolder& folder)
+NewDatabase::NewDatabase(const StoreFolder& folder, const Path& model)
     : m_folder(folder), m_head(folder.path() / fmt::format("{}{:08x}", data_prefix, std::random_device()())) {
     m_folder.remove_leftovers();
+    const File mark(m_head.string().append(unfinished_ending), O_WRONLY | O_CREAT);
     Database::create(m_head);
-    File(m_head, O_RDONLY).take_access_from(folder.manifest_file());
+    File(m_head, O_RDONLY)
+        .take_access_from(std::filesystem::exists(folder.manifest_file()) ? folder.manifest_file() : model);
 }
 
 NewDatabase::~NewDatabase() {

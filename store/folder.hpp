@@ -20,7 +20,8 @@ public:
 
     const Path& path() const { return m_path; }
     Path manifest_file() const { return m_path / "osmdex-store.json"; }
-    bool has_store() const { return std::filesystem::exists(manifest_file()); }
+    /// Also one whose manifest is lost.
+    bool has_store() const;
     /// Throws if there is no store, or the manifest is damaged.
     Manifest manifest() const;
 
@@ -30,7 +31,7 @@ public:
     void require_room(uint64_t bytes, std::string_view purpose) const;
     /// Makes the database with this head the store.
     void adopt(const Path& head) const;
-    /// Removes the files of every database but the one that the manifest names.
+    /// Removes the databases that were never finished, or that the manifest has replaced.
     void remove_leftovers() const;
 
 private:
@@ -44,7 +45,8 @@ private:
 /// An empty database beside the store, which stays whole until `publish`. Without that call its files are removed.
 class NewDatabase {
 public:
-    explicit NewDatabase(const StoreFolder& folder);
+    /// It gets the permissions of the store that it replaces or, failing that, those of the file `model`.
+    explicit NewDatabase(const StoreFolder& folder, const Path& model = {});
     NewDatabase(const NewDatabase&) = delete;
     NewDatabase& operator=(const NewDatabase&) = delete;
     ~NewDatabase();

@@ -150,7 +150,7 @@ std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<co
                 rows.emplace_back(cell_key(level, row, cells.west >> level), cell_key(level, row, cells.east >> level));
             }
         }
-        append(links, find_links(transaction, Table::cells, rows));
+        links.append_range(find_links(transaction, Table::cells, rows));
     }
     return members_of_groups(links);
 }

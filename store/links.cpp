@@ -114,7 +114,7 @@ void insert_links(Transaction& transaction, Table table, std::vector<Link> links
 }
 
 void LinkSorter::add(std::span<const Link> links) {
-    append(m_buffer, links);
+    m_buffer.append_range(links);
 
     if (m_buffer.size() * sizeof(Link) > memory_budget().link_sorter()) {
         spill();

@@ -13,7 +13,7 @@ constexpr unsigned process_bits = 22;
 constexpr unsigned random_bits = 9;
 
 struct flock lock_of(short type, off_t first, off_t end) {
-    struct flock lock {};
+    struct flock lock{};
     lock.l_type = type;
     lock.l_whence = SEEK_SET;
     lock.l_start = first;

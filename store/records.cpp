@@ -68,7 +68,7 @@ std::optional<Commit> Commit::read_from(const Transaction& transaction, uint32_t
     commit.sequence = static_cast<int64_t>(in.number()) - 1;
     commit.time = static_cast<Time>(in.number());
     commit.changesets.resize(in.count());
-    for (uint32_t previous = 0; uint32_t & changeset : commit.changesets) {
+    for (uint32_t previous = 0; uint32_t& changeset : commit.changesets) {
         changeset = in.delta(previous);
     }
     for (const Type type : all_types) {

@@ -22,8 +22,8 @@ public:
 
     /// `members`, with the ways and relations that use them, and those ways' relations.
     std::vector<ObjectId> with_parents(std::vector<ObjectId> members) const {
-        append(members, parents(members, Type::way));
-        append(members, parents(members, Type::relation));
+        members.append_range(parents(members, Type::way));
+        members.append_range(parents(members, Type::relation));
         sort_unique(members);
         return members;
     }

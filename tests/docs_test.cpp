@@ -107,7 +107,7 @@ TEST(Manual, NamesAllOptionsAndNoOthers) {
             for (const auto& name : captures_in(code, option)) {
                 undocumented.erase(name);
                 EXPECT_TRUE(existing.contains(name) ||
-                            (page.name() == "performance.md" && std::ranges::count(of_benchmarks, name) > 0))
+                            (page.name() == "performance.md" && std::ranges::contains(of_benchmarks, name)))
                     << page.name() << " names " << name << ", which no command has";
             }
         }
@@ -158,7 +158,7 @@ public:
             ASSERT_TRUE(address == m_feed.url() || address == m_queue || address.starts_with(m_bucket))
                 << address << " needs a local stand-in";
         }
-        const auto has = [&](const char* text) { return command.find(text) != std::string::npos; };
+        const auto has = [&](const char* text) { return command.contains(text); };
         if (has("osmdex update")) {
             publish_diff();
         }

@@ -50,13 +50,13 @@ std::string advice_for(const HttpReply& reply, const Url& url, bool has_answered
 }
 
 bool is_search(const ClusterRequest& request) {
-    return request.path.find("/_search") != std::string::npos;
+    return request.path.contains("/_search");
 }
 
 } // namespace
 
 Cluster::Cluster(ClusterOptions options) : m_options(std::move(options)), m_avoid_until(m_options.urls.size()) {
-    const auto is_serverless = [](const Url& url) { return url.host.find(".aoss.") != std::string::npos; };
+    const auto is_serverless = [](const Url& url) { return url.host.contains(".aoss."); };
     if (m_options.aws_service == "aoss" || std::ranges::any_of(m_options.urls, is_serverless)) {
         fail<UsageError>(
             "Amazon OpenSearch Serverless has no refresh and no scroll, so osmdex could neither verify a load nor "
@@ -204,13 +204,13 @@ std::string reason_of(const HttpReply& reply) {
             const Json body = parse_json(reply.body, "the reply");
             return fmt::format("{}: {}{}", reply.describe(),
                                reason_in(body.contains("error") ? body["error"] : Json(reply.body)),
-                               reply.body.find("security_exception") != std::string::npos
+                               reply.body.contains("security_exception")
                                    ? "; the manual's page on importing lists the privileges that each command needs"
                                    : "");
         } catch (const Error&) {
             // A proxy's garbage explains nothing; the status alone must do.
         }
-    } else if (reply.status == 400 && reply.body.find("HTTPS") != std::string::npos) {
+    } else if (reply.status == 400 && reply.body.contains("HTTPS")) {
         return reply.describe() + ", as the port takes only TLS; give an https:// URL";
     } else if (reply.status == 400 || reply.status == 404) {
         return reply.describe() + ", and not in a cluster's words; check --url";

@@ -42,7 +42,7 @@ struct OpenScroll {
 } // namespace
 
 void require_searched(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
-    if (reply.status == 404 && reply.body.find("index_not_found") != std::string::npos) {
+    if (reply.status == 404 && reply.body.contains("index_not_found")) {
         fail("there is no index \"{}\" at {}; check --index, or make it with `osmdex import{}`", index, cluster.name(),
              index.ends_with("-history") ? " --history" : "");
     }

@@ -146,7 +146,7 @@ private:
 
     bool retry_mended(std::string_view action, const std::string& reason, std::string& unfinished) {
         const std::string_view line = action.substr(0, action.find('\n') + 1);
-        const bool blames_shape = reason.find("[shape]") != std::string::npos && line.size() < action.size();
+        const bool blames_shape = reason.contains("[shape]") && line.size() < action.size();
         if (!blames_shape || !m_loader.m_listener.mend || !m_mended.emplace(line).second) {
             return false;
         }

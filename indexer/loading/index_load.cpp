@@ -22,7 +22,7 @@ constexpr auto expansion_setting = "index.auto_expand_replicas";
 /// manages shards and replicas itself, and a cluster that is balanced over zones, as Amazon's, wants a copy for each.
 Json fitted_to_refusal(Json defaults, std::string_view reply) {
     constexpr std::string_view zones_follow = "a multiple of total awareness attributes [";
-    if (reply.find("not available when running in serverless mode") != std::string_view::npos) {
+    if (reply.contains("not available when running in serverless mode")) {
         return Json::object();
     }
     if (const size_t at = reply.find(zones_follow);
@@ -237,7 +237,7 @@ void IndexLoad::create(std::string_view suffix, Json body, uint64_t expected_byt
         request["settings"].insert(defaults.begin(), defaults.end()); // which leaves the user's own as they are
         const HttpReply reply = m_cluster.send({.method = "PUT", .path = "/" + index, .body = request.dump()});
         // If it exists, the load is resumed, or an earlier try made it and only the reply was lost.
-        if (reply.ok() || reply.body.find("resource_already_exists_exception") != std::string::npos) {
+        if (reply.ok() || reply.body.contains("resource_already_exists_exception")) {
             return;
         }
         const Json fitted = fitted_to_refusal(defaults, reply.body);

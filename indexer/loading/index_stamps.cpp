@@ -8,6 +8,20 @@ std::string IndexLag::describe(const std::string& index) const {
                : fmt::format("the index \"{}\" is only sure to hold commit {}", index, stamp);
 }
 
+uint32_t last_commit_sent(const Transaction& transaction) {
+    const Json resent_through = read_record(transaction, resend_record);
+    return std::max(read_cursors(transaction).at(index_cursor),
+                    resent_through.is_null() ? 0 : resent_through.get<uint32_t>());
+}
+
+void require_index_not_ahead(const Snapshot& after, const LiveLoad& load, const Path& store) {
+    if (const uint32_t newest = std::ranges::max(load.stamps()).value_or(0); newest > last_commit_sent(after)) {
+        fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
+             "or a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
+             load.names().name(), newest, store.string(), last_commit_sent(after));
+    }
+}
+
 std::optional<IndexLag> find_index_lag(const Snapshot& before, const LiveLoad& load) {
     const auto cursors = read_cursors(before);
     const uint32_t cursor = cursors.at(index_cursor);

@@ -11,6 +11,14 @@ inline constexpr auto index_cursor = "index";
 
 /// The recorded stamp is a cursor too, so the store keeps all that may have to be sent again after a crash.
 inline constexpr auto stamp_cursor = "index-stamp";
+/// While commits are sent again, the cursor is behind what the store has sent before. This record then has that commit.
+inline constexpr auto resend_record = "index_resent_through";
+
+uint32_t last_commit_sent(const Transaction& transaction);
+
+/// Throws if the indices hold a commit that the store never sent. `after` must have been taken while no update runs, or
+/// after `load` last looked at the indices.
+void require_index_not_ahead(const Snapshot& after, const LiveLoad& load, const Path& store);
 
 /// Indices whose stamp is behind the store's cursor.
 struct IndexLag {

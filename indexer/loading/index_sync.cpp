@@ -12,7 +12,6 @@
 namespace osmdex {
 namespace {
 
-constexpr auto resend_record = "index_resent_through";
 const std::string failed_prefix = "failed/";
 
 LiveLoad bound_load(const Store& store, Cluster& cluster) {
@@ -39,9 +38,9 @@ std::vector<ObjectId> affected_by(const Snapshot& snapshot, const CommitSpan& sp
         }
     };
     scan_objects<std::vector<ObjectId>>(snapshot, span.touched, check,
-                                        [&](auto& found) { append(reshaping, std::exchange(found, {})); });
+                                        [&](auto& found) { reshaping.append_range(std::exchange(found, {})); });
     std::vector<ObjectId> affected = StoreReader(snapshot).with_parents(std::move(reshaping));
-    append(affected, span.touched);
+    affected.append_range(span.touched);
     sort_unique(affected);
     return affected;
 }
@@ -77,16 +76,7 @@ void IndexSync::check_indices() {
     const Snapshot snapshot(m_store);
     m_load.require_serving(m_store.path());
     const std::string& name = m_load.names().name();
-    // While commits are sent again, the cursor is behind what the store has sent before.
-    const Json resent_through = read_record(snapshot, resend_record);
-    const uint32_t reached = std::max(read_cursors(snapshot).at(index_cursor),
-                                      resent_through.is_null() ? 0 : resent_through.get<uint32_t>());
-    const uint32_t newest = std::ranges::max(m_load.stamps()).value_or(0);
-    if (newest > reached) {
-        fail("the index \"{0}\" is at commit {1}, but the store in {2} brought it only to {3}, so the store is a copy "
-             "or a backup; to rebuild the index from it, run `osmdex import --store {2} --replace`",
-             name, newest, m_store.path().string(), reached);
-    }
+    require_index_not_ahead(snapshot, m_load, m_store.path());
     if (const auto lag = find_index_lag(snapshot, m_load)) {
         m_store.write([&](Transaction& transaction) {
             const auto after = commit_to_resend_after(transaction, lag->stamp);
@@ -97,7 +87,7 @@ void IndexSync::check_indices() {
             }
             write_cursor(transaction, index_cursor, *after);
             write_cursor(transaction, stamp_cursor, *after);
-            write_record(transaction, resend_record, reached);
+            write_record(transaction, resend_record, last_commit_sent(snapshot));
         });
         log::warning("{}; all that has changed since is sent again", lag->describe(name));
         m_unsure_through = snapshot.state().commit;

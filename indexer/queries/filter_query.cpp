@@ -49,8 +49,8 @@ FilterQuery translate_tag(const Term::TagIs& test, const DocumentLayout& layout)
             boost::replace_all(literal, special, std::string("\\") + special);
         }
         listed = {{"prefix", {{layout.tag_list, test.key + "="}}}};
-        doubtful = test.key.find('=') != std::string::npos ? clause::everything()
-                                                           : Json{{"wildcard", {{layout.tag_list, literal + "=*=*"}}}};
+        doubtful =
+            test.key.contains('=') ? clause::everything() : Json{{"wildcard", {{layout.tag_list, literal + "=*=*"}}}};
     } else {
         std::vector<std::string> pairs;
         for (const std::string& value : test.values) {

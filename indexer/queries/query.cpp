@@ -1,6 +1,5 @@
 #include "indexer/queries/query.hpp"
 
-#include "base/algorithms.hpp"
 #include "base/scratch.hpp"
 #include "base/strings.hpp"
 #include "geometry/distance.hpp"
@@ -100,9 +99,9 @@ Query::Query(Cluster& cluster, IndexNames names, Question question)
     });
     for_each_selector(m_question.filter.root(), [&](const Term& selector) {
         if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
-            append(m_fields_checked, std::array{"tags", "otherTags"});
+            m_fields_checked.append_range(std::array{"tags", "otherTags"});
         } else if (selector.as<Kind>() != nullptr || selector.as<Term::QuantityIn>() != nullptr) {
-            append(m_fields_checked, std::array{"lengthKm", "areaKm2", "geometryKind"});
+            m_fields_checked.append_range(std::array{"lengthKm", "areaKm2", "geometryKind"});
             if (selector.as<Kind>() == nullptr) {
                 m_fields_checked.emplace_back("shape");
             }

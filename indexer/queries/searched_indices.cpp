@@ -25,8 +25,7 @@ bool uses_field(const Json& request, const std::string& field) {
 
 /// Splits `NAME-TYPE` or `NAME-TYPE-LOAD` into the type, and the name without the load.
 std::optional<std::pair<Type, std::string_view>> split_index_name(std::string_view index) {
-    for (std::string_view rest = index; rest.find('-') != std::string_view::npos;
-         rest = rest.substr(0, rest.rfind('-'))) {
+    for (std::string_view rest = index; rest.contains('-'); rest = rest.substr(0, rest.rfind('-'))) {
         if (const auto type = parse_type(rest.substr(rest.rfind('-') + 1))) {
             return std::pair(*type, index.substr(0, rest.size() + 1));
         }

@@ -69,9 +69,10 @@ uint32_t checksum_of(std::string_view bytes) {
 }
 
 void fail_as_damaged(const Path& file, std::string_view cause) {
-    fail("the store is damaged: {} {}; restore it from a backup, or run `osmdex import FILE --store {} --replace "
-         "--force`",
-         file.string(), cause, file.parent_path().string());
+    fail<Damage>(
+        "the store is damaged: {} {}; restore it from a backup, or run `osmdex import FILE --store {} --replace "
+        "--force`",
+        file.string(), cause, file.parent_path().string());
 }
 
 Segment::Segment(File file, Path path, SegmentInfo info)
@@ -91,14 +92,14 @@ std::string Segment::read(const Stretch& stretch) const {
     return bytes;
 }
 
-// Each thread keeps the pages that it has read of late, in about 3 MB.
+// Each thread keeps the pages that it has read of late, in under 2 MB.
 std::shared_ptr<const IndexPage> Segment::page(const Stretch& stretch) const {
     struct KeptPage {
         uint64_t segment = 0;
         uint64_t offset = 0;
         std::shared_ptr<const IndexPage> page;
     };
-    constexpr size_t pages_kept = 512;
+    constexpr size_t pages_kept = 384;
     thread_local std::vector<KeptPage> pages(pages_kept);
     KeptPage& kept = pages[stretch.checksum % pages_kept];
     if (kept.segment != m_serial || kept.offset != stretch.offset) {

@@ -53,7 +53,7 @@ struct IndexPage {
 };
 
 uint32_t checksum_of(std::string_view bytes);
-/// Throws an Error that names the file, and says what to do.
+/// Throws Damage that names the file, and says what to do.
 [[noreturn]] void fail_as_damaged(const Path& file, std::string_view cause);
 
 /// An open segment. It stays readable after its file is deleted. Any number of threads may read it, without a lock.

@@ -3,7 +3,8 @@
 // SUMMARIES is a JSON file of what OSMCha was sent, by changeset.
 const assert = require("assert");
 const fs = require("fs");
-const parseAdiff = require("@osmcha/osm-adiff-parser");
+const parseAdiff = require("osm-adiff-parser-2");
+const parseActions = require("@osmcha/osm-adiff-parser");
 const parseRealChangeset = require("real-changesets-parser");
 const { createTagDiff } = require("changetags");
 
@@ -14,7 +15,9 @@ const texts = (elements) => new Map(elements.map((e) => [`${e.type}/${e.id}`, JS
 async function check(id) {
   const json = JSON.parse(fs.readFileSync(`${folder}/${id}.json`));
   assert.strictEqual(json.metadata.id, id);
-  const fromXml = Object.values(await parseAdiff(fs.readFileSync(`${folder}/${id}.adiff`, "utf8"))).flat();
+  const xml = fs.readFileSync(`${folder}/${id}.adiff`, "utf8");
+  assert.strictEqual((await parseActions(xml)).actions.length, json.elements.length);
+  const fromXml = Object.values(await parseAdiff(xml)).flat();
   assert.strictEqual(fromXml.length, json.elements.length);
   assert.deepStrictEqual(texts(fromXml), texts(json.elements));
   if (summaries) assert.deepStrictEqual(summaries[id], createTagDiff(json));

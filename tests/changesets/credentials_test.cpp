@@ -47,9 +47,8 @@ protected:
 
     MockServer bucket{[](const Request&) { return Reply{404, ""}; }};
     MockServer sts{[](const Request& request) {
-        return request.body.find("expired") != std::string::npos
-                   ? Reply{400, "<Error><Code>ExpiredToken</Code></Error>"}
-                   : sts_credentials();
+        return request.body.contains("expired") ? Reply{400, "<Error><Code>ExpiredToken</Code></Error>"}
+                                                : sts_credentials();
     }};
     MockServer instance{[](const Request& request) -> Reply {
         if (request.method == "PUT" && request.target == "/latest/api/token") {

@@ -10,7 +10,7 @@ namespace osmdex::test {
 namespace {
 
 Args with_metadata_source(const Args& options) {
-    return std::ranges::count(options, "--osm-api") > 0 ? options : options + Args{"--osm-api", "none"};
+    return std::ranges::contains(options, "--osm-api") ? options : options + Args{"--osm-api", "none"};
 }
 
 } // namespace

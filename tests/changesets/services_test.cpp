@@ -89,9 +89,8 @@ TEST_F(ChangesetMetadata, ALongRetryAfterDelaysItAndLosesNothing) {
 
 TEST_F(ChangesetMetadata, ARealApiReplyPassesThrough) {
     SKIP_WITHOUT_SHARED_DATA();
-    const MockServer real{[](const Request&) {
-        return Reply{200, read_file(shared_data("changesets/api/151837465.xml"))};
-    }};
+    const MockServer real{
+        [](const Request&) { return Reply{200, read_file(shared_data("changesets/api/151837465.xml"))}; }};
     add_diff("n5 v1 c151837465 x5 y5");
     ASSERT_TRUE(succeeded(publish({"--osm-api", real.url() + "/api/0.6"})));
     const Json found = metadata(151837465);

@@ -1,7 +1,7 @@
 // node split_adiff.js ADIFF FOLDER
 // Turns an augmented diff back into the data before it, FOLDER/before.opl, and the edits, FOLDER/edits.opl.
 const fs = require("fs");
-const parseAdiff = require("@osmcha/osm-adiff-parser");
+const parseAdiff = require("osm-adiff-parser-2");
 
 const [adiff, folder] = process.argv.slice(2);
 const escaped = (text) => text.replace(/[^A-Za-z0-9]/gu, (letter) => `%${letter.codePointAt(0).toString(16)}%`);

@@ -229,8 +229,7 @@ const std::vector<KnownDifference> known_differences{
 double known_difference(const std::string& query, Time time, const std::string& column) {
     double sum = 0;
     for (const KnownDifference& known : known_differences) {
-        if (known.queries.find(query) != std::string::npos && known.year == std::stoi(format_time(time)) &&
-            known.by.contains(column)) {
+        if (known.queries.contains(query) && known.year == std::stoi(format_time(time)) && known.by.contains(column)) {
             sum += known.by.at(column);
         }
     }
@@ -299,7 +298,7 @@ TEST_P(OshdbTotals, MatchButForTheKnownDifferences) {
             const ColumnSums total = totals.at(time);
             totals.erase(time);
             Figures found(total.sums.begin(), total.sums.end());
-            append(found, figures(total.users.size(), total.changesets.size()));
+            found.append_range(figures(total.users.size(), total.changesets.size()));
             for (size_t i = 0; const std::string& column : columns[view]) {
                 const double theirs = std::stod(row.at(column));
                 const double known = known_difference(name, time, column);

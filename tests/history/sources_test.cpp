@@ -250,7 +250,7 @@ TEST_F(ServerHistory, AnswersAsTheFileAfterImportUpdatesAndAKill) {
     std::atomic<bool> killed = false;
     const BulkProxy proxy{[&](const Request& request) {
         Reply reply = pass_on(request);
-        if (request.body.find("validFrom") != std::string::npos) {
+        if (request.body.contains("validFrom")) {
             sent = true;
             eventually([&] { return killed.load(); });
         }

@@ -77,7 +77,7 @@ TEST_F(ServerManaged, NoIdsQueryListsMoreThanElasticsearchTakes) {
 TEST_F(ServerManaged, ASnapshotPutsOffOnlyTheDeletionOfTheOldLoad) {
     std::atomic<bool> takes_snapshot = true;
     const MockServer cluster{[&](const Request& request) {
-        const bool deletes = request.method == "DELETE" || request.body.find("remove_index") != std::string::npos;
+        const bool deletes = request.method == "DELETE" || request.body.contains("remove_index");
         return deletes && takes_snapshot
                    ? refusal("snapshot_in_progress_exception", "Cannot delete indices that are being snapshotted")
                    : pass_on(request);

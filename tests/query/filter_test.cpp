@@ -176,13 +176,13 @@ public:
         for (const std::string& line : split(listing)) {
             // The count, and then key and value in quotes. Those that hold quotes or escapes are passed over.
             const Args cells = split(line, '\t');
-            if (cells.size() == 3 && std::ranges::count(line, '"') == 4 && line.find('\\') == std::string::npos) {
+            if (cells.size() == 3 && std::ranges::count(line, '"') == 4 && !line.contains('\\')) {
                 m_values[cells[1]].push_back(cells[2]);
                 uses[cells[1]] += std::stol(cells[0]);
             }
         }
         for (const auto& [key, count] : uses) {
-            const bool dotted = key.find('.') != std::string::npos;
+            const bool dotted = key.contains('.');
             (dotted ? m_dotted : (mapped.contains(key.substr(1, key.size() - 2)) ? m_mapped : m_unmapped))
                 .push_back(key);
             if (count >= 20 && count <= 400) {

@@ -13,7 +13,7 @@ protected:
     /// The URL is the real cluster's unless the options have one.
     Args query_args(const Args& options) const {
         const Args args = Args{"query", "--index", alias()} + options;
-        return std::ranges::count(options, "--url") > 0 ? args : args + Args{"--url", cluster_url()};
+        return std::ranges::contains(options, "--url") ? args : args + Args{"--url", cluster_url()};
     }
 
     Outcome query(const Args& options) const { return run_osmdex(query_args(options)); }
@@ -23,7 +23,7 @@ protected:
 
     /// In order, like "way/1". All of them, unless the options have a limit.
     Args hits(const Args& options) const {
-        const Args all = std::ranges::count(options, "--limit") > 0 ? Args{} : Args{"--limit", "0"};
+        const Args all = std::ranges::contains(options, "--limit") ? Args{} : Args{"--limit", "0"};
         return feature_ids(answer(options + all + Args{"--format", "geojson"}));
     }
 

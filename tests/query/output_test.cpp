@@ -20,7 +20,7 @@ protected:
                              const std::function<void(Json&)>& fault) const {
         const MockServer proxy([&](const Request& request) {
             Reply reply = pass_on(request);
-            if (request.method == "POST" && request.target.find(part) != std::string::npos) {
+            if (request.method == "POST" && request.target.contains(part)) {
                 Json body = Json::parse(reply.body);
                 fault(body);
                 reply.body = body.dump();

@@ -81,9 +81,51 @@ TEST_F(StoreUpkeep, ADamagedStoreDoesNotReplaceABackupAndCanItselfBeReplaced) {
     EXPECT_TRUE(succeeded(care({"check"})));
 }
 
+TEST_F(StoreUpkeep, OneThatHasLostItsManifestIsDamagedAndNotLeftOver) {
+    make_store(feed().extract(nodes_at(1)));
+    const std::string manifest = read_file(store() + "/osmdex-store.json");
+    std::filesystem::remove(store() + "/osmdex-store.json");
+    EXPECT_TRUE(failed_in_one_line(care({"check"}), {"damaged", "osmdex-store.json"}));
+    const Args import = {"import", "absent.osm.pbf", "--store", store(), "--no-index"};
+    EXPECT_TRUE(failed(run_osmdex(import), 1, {"--replace"}));
+    EXPECT_TRUE(failed(run_osmdex(import + Args{"--replace", "--force"}), 1, {"absent.osm.pbf"}));
+    TempDir().write(store() + "/osmdex-store.json", manifest);
+    EXPECT_TRUE(counts_all(count_at(1, store())));
+}
+
+TEST_F(StoreUpkeep, AKilledFirstImportLeavesNoStore) {
+    const std::string base = feed().extract(nodes_at(1));
+    const Args killed = {"prlimit", "--fsize=2000", "--core=0", OSMDEX_BINARY, "import",
+                         base,      "--no-index",   "--store",  store()};
+    ASSERT_NE(Process{killed}.wait().status, 0);
+    ASSERT_FALSE(std::filesystem::is_empty(store()));
+    EXPECT_TRUE(failed_in_one_line(care({"check"}), {"no store"}));
+    make_store(base);
+    EXPECT_TRUE(counts_all(count_at(1, store())));
+}
+
+TEST_F(StoreUpkeep, ACompactionThatCannotRunHoldsUpNoUpdate) {
+    make_store(feed().extract(nodes_at(1, 150'000)));
+    feed().publish("n1 v2 x2 y2");
+    const Outcome outcome = run_osmdex(update_args({"--source", feed().folder(), "--keep-history", "2d", "--force"}),
+                                       {{"TMPDIR", "/nonexistent"}});
+    EXPECT_TRUE(succeeded(outcome));
+    EXPECT_THAT(outcome.err, testing::HasSubstr("osmdex store compact"));
+    EXPECT_EQ(status().at("sequence"), 1);
+}
+
+TEST_F(StoreUpkeep, ABackupIsAsPrivateAsItsStore) {
+    make_store(feed().extract("n1 v1 x1 y1"));
+    run_tool({"chmod", "-R", "go=", store()});
+    const TempDir folder;
+    ASSERT_TRUE(succeeded(care({"backup", folder.path("backup")})));
+    EXPECT_EQ(run_tool({"find", folder.path("backup"), "-perm", "/077"}), "");
+}
+
 TEST_F(StoreUpkeep, MistypedActionsAreRefused) {
     EXPECT_TRUE(failed(care({}), 2, {"check, compact, migrate or backup"}));
     EXPECT_TRUE(failed(care({"backup"}), 2, {"folder"}));
+    EXPECT_TRUE(failed(care({"backup", "s3://bucket/store"}), 2, {"folder"}));
     EXPECT_TRUE(failed(care({"check", "DIR"}), 2, {"--store"}));
     EXPECT_TRUE(failed(care({"compact", "--replace"}), 2, {"--replace"}));
     EXPECT_TRUE(failed_in_one_line(care({"migrate"}), {"no store"}));

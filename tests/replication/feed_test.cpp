@@ -248,6 +248,7 @@ TEST_F(ServerBackup, AnOlderCopyOfTheStoreDoesNotWriteToTheIndex) {
         EXPECT_TRUE(failed(run_osmdex({"update", "--store", dir().path("backup"), "--source", feed().url()}), 1,
                            {"backup", "--replace"}));
     }
+    EXPECT_TRUE(failed(run_osmdex({"status", "--store", dir().path("backup")}), 1, {"backup", "--replace"}));
 }
 
 TEST_F(ServerBackup, ANewFileReplacesTheStoresOwnIndex) {

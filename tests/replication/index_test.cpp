@@ -167,7 +167,7 @@ TEST_F(ServerUpdate, AFollowerServesMetricsAndHealth) {
         return eventually([&] {
             try {
                 const Reply reply = send_request("http://127.0.0.1:" + port, {"GET", target});
-                return reply.status == code && reply.body.find(text) != std::string::npos;
+                return reply.status == code && reply.body.contains(text);
             } catch (const std::runtime_error&) {
                 return false; // It is not listening yet.
             }

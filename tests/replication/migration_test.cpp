@@ -82,11 +82,14 @@ TEST_F(Migration, RefusesAFileThatIsCutShort) {
         std::filesystem::resize_file(data_file(), kept);
         EXPECT_TRUE(failed_in_one_line(run_osmdex(migrate_args()), {"damaged"})) << kept;
     }
+    make_store(feed().extract("n1 v1 x1 y1"), {"--replace", "--force"});
+    EXPECT_EQ(status().at("objects").at("node"), 1);
 }
 
 TEST_F(Migration, LetsAnImportTakeOverTheSettings) {
     const Args replace = {"import", feed().extract("n1 v1 x1 y1"), "--store", store(), "--replace", "--no-index"};
     EXPECT_TRUE(failed(run_osmdex(replace), 1, {"changesets that wait"}));
+    unpack_old_store(store());
     ASSERT_TRUE(succeeded(run_osmdex(replace + Args{"--drop-output", "changesets"})));
     feed().publish("n2 v1 x1 y1\nn3 v1 x50 y50");
     EXPECT_THAT(update().err, testing::HasSubstr("1 outside the region"));

@@ -21,10 +21,8 @@ unsigned fault_seed() {
 class FaultyProxy {
 public:
     FaultyProxy(std::string upstream, unsigned seed)
-        : m_upstream{std::move(upstream)}, m_random{seed}, m_server{[this](const std::string& request,
-                                                                           const Connection& client) {
-              answer(request, client);
-          }} {}
+        : m_upstream{std::move(upstream)}, m_random{seed},
+          m_server{[this](const std::string& request, const Connection& client) { answer(request, client); }} {}
 
     const std::string& url() const { return m_server.url(); }
     int faults() const { return m_faults; }
@@ -70,7 +68,7 @@ private:
 
 /// Status 0, or status 1 with a message that is not a library's.
 testing::AssertionResult ends_clearly(const Outcome& outcome) {
-    if (outcome.err.find("json.exception") != std::string::npos) {
+    if (outcome.err.contains("json.exception")) {
         return testing::AssertionFailure() << outcome.err;
     }
     return outcome.status == 0 ? succeeded(outcome) : failed(outcome, 1, {"error: "});
@@ -149,7 +147,7 @@ TEST_F(ServerFaults, ARedirectTakesNoSecretAlong) {
     feed().publish("n1 v2 c2 i3 uann x2 y2 Ta=b\n");
     std::atomic<int> leaks = 0;
     const RawServer elsewhere{[&](const std::string& request, const Connection& client) {
-        leaks += request.find("hunter2") != std::string::npos || request.find("uthorization") != std::string::npos;
+        leaks += request.contains("hunter2") || request.contains("uthorization");
         client.write(forward_raw(feed().url(), request));
     }};
     const RawServer moved{[&](const std::string& request, const Connection& client) {
@@ -201,7 +199,7 @@ protected:
         std::atomic<bool> down = false;
         std::atomic<bool> marked = false;
         const MockServer proxy{[&](const Request& request) {
-            const bool is_late = is_bulk(request) && request.target.find(part) != std::string::npos && ++passed > 12;
+            const bool is_late = is_bulk(request) && request.target.contains(part) && ++passed > 12;
             if (is_late || down) {
                 return error_reply(503);
             }

@@ -129,9 +129,8 @@ TEST(Limits, EndlessRepliesAreRefusedAndNotAskedForAgain) {
 }
 
 TEST(Limits, AFileOfStatedLengthMayBeLargerThanTheMemory) {
-    const MockServer mirror{[](const Request&) {
-        return Reply{200, times_over("#" + std::string(998, ' ') + "\n", 17'000) + "n1\n"};
-    }};
+    const MockServer mirror{
+        [](const Request&) { return Reply{200, times_over("#" + std::string(998, ' ') + "\n", 17'000) + "n1\n"}; }};
     EXPECT_EQ(export_file(mirror.url(), {"--memory", "16MB"}).size(), 1);
 }
 
@@ -156,7 +155,7 @@ TEST_F(FeedLimits, ABombOrAnEndlessDiffIsFetchedOnceAndLeavesTheStoreWhole) {
     for (const bool is_endless : {false, true}) {
         std::atomic<int> fetches = 0;
         const RawServer source{[&](const std::string& request, const Connection& client) {
-            if (request.find(".osc.gz") == std::string::npos) {
+            if (!request.contains(".osc.gz")) {
                 client.write(forward_raw(feed().url(), request));
                 return;
             }

@@ -27,7 +27,7 @@ RenderedPage render_page(const std::string& html) {
                 Args{"--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + dir.path("profile"),
                      "file://" + dir.write("page.html", html)}}
             .wait();
-    if (outcome.status != 0 || outcome.out.find("<body") == std::string::npos) {
+    if (outcome.status != 0 || !outcome.out.contains("<body")) {
         throw std::runtime_error{"Chromium failed: " + outcome.err};
     }
     RenderedPage page{outcome.out, {}};
@@ -36,7 +36,7 @@ RenderedPage render_page(const std::string& html) {
         page.dom.erase(start, page.dom.find(end, start) + end.size() - start);
     }
     for (const std::string& line : split(outcome.err)) {
-        if (line.find(":CONSOLE") != std::string::npos) {
+        if (line.contains(":CONSOLE")) {
             page.console.push_back(line);
         }
     }

@@ -42,7 +42,7 @@ std::string ServerTest::alias(const std::string& type) const {
 
 Args ServerTest::import_args(const std::string& file, const Args& options) const {
     const Args args = Args{"import", file, "--index", m_name} + options;
-    return std::ranges::count(options, "--url") > 0 ? args : args + Args{"--url", cluster_url()};
+    return std::ranges::contains(options, "--url") ? args : args + Args{"--url", cluster_url()};
 }
 
 Outcome ServerTest::import_file(const std::string& file, const Args& options, const Environment& environment) const {

@@ -16,7 +16,7 @@ std::string dated(const std::string& opl, const std::string& time) {
     std::string result;
     for (const auto& line : split(opl)) {
         if (!line.empty()) {
-            result.append(line).append(line.find(" t") == std::string::npos ? " t" + time : "").append("\n");
+            result.append(line).append(!line.contains(" t") ? " t" + time : "").append("\n");
         }
     }
     return result;
@@ -74,8 +74,8 @@ void Mirror::copy(const std::string& other) const {
 }
 
 long Mirror::requests_for(const std::string& part) const {
-    return std::ranges::count_if(
-        m_server.requests(), [&](const Request& request) { return request.target.find(part) != std::string::npos; });
+    return std::ranges::count_if(m_server.requests(),
+                                 [&](const Request& request) { return request.target.contains(part); });
 }
 
 std::string Mirror::stem(int sequence) const {

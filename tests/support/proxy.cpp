@@ -9,7 +9,7 @@ Reply pass_on(const Request& request) {
 }
 
 bool is_bulk(const Request& request) {
-    return request.target.find("/_bulk") != std::string::npos;
+    return request.target.contains("/_bulk");
 }
 
 Reply error_reply(int status, const std::string& reason) {

@@ -30,7 +30,7 @@ std::string aws_encoded(const std::string& text, std::string_view kept = "-_.~")
     std::string encoded;
     for (const char c : text) {
         const auto byte = static_cast<unsigned char>(c);
-        const bool plain = std::isalnum(byte) != 0 || kept.find(c) != std::string_view::npos;
+        const bool plain = std::isalnum(byte) != 0 || kept.contains(c);
         encoded += plain ? std::string{c} : fmt::format("%{:02X}", byte);
     }
     return encoded;

@@ -74,7 +74,7 @@ void StoreFixture::make_store(const std::string& file, const Args& options) cons
 
 Args StoreFixture::update_args(const Args& options) const {
     const Args args = Args{"update", "--store", store()} + options;
-    return std::ranges::count(options, "--source") > 0 ? args : args + Args{"--source", m_feed.url()};
+    return std::ranges::contains(options, "--source") ? args : args + Args{"--source", m_feed.url()};
 }
 
 Process StoreFixture::follow(const Args& options) const {

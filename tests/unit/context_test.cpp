@@ -86,7 +86,7 @@ TEST(Contexts, EightReadersBesideAWriterAreCancelledOneByOne) {
     for (Reader& reader : readers) {
         reader.ended = std::async(std::launch::async, [&] { reader.job.run([&] { read_for_ever(reader); }); });
     }
-    for (int version = 1; Reader & reader : readers) {
+    for (int version = 1; Reader& reader : readers) {
         ++version;
         small.apply(nodes_of(version), version);
         // It still answers after those before it were cancelled.

@@ -31,7 +31,7 @@ endif()
 include(cmake/BuildDependencies.cmake)
 include(cmake/Modules.cmake)
 
-osmdex_module(base LINKS Boost::log OpenSSL::Crypto PkgConfig::deflate TBB::tbb)
+osmdex_module(base LINKS OpenSSL::Crypto PkgConfig::deflate TBB::tbb)
 target_link_libraries(osmdex_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 osmdex_module(osm USES base)
 osmdex_module(geometry USES base osm LINKS PkgConfig::geographiclib PkgConfig::geos)

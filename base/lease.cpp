@@ -44,8 +44,8 @@ bool lease_is_live(const Json& lease) {
         }
         try {
             return start_of(process) == lease.value("started", "");
-        } catch (const Error&) {
-            // Another user's process may be hidden; the time decides.
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+                                 // Another user's process may be hidden; the time decides.
         }
     }
     return now() - lease.value("renewed", Time{0}) < 10 * lease_renewal.count();

@@ -3,41 +3,15 @@
 #include "base/strings.hpp"
 #include "base/time.hpp"
 
-// GCC 16 guesses at the wrong deleter inside Boost's shared_ptr, and then warns about what that one would do.
-#pragma GCC diagnostic ignored "-Warray-bounds"
-
 #include <array>
 #include <atomic>
-#include <boost/log/core.hpp>
-#include <boost/log/sinks/basic_sink_backend.hpp>
-#include <boost/log/sinks/unlocked_frontend.hpp>
-#include <boost/log/trivial.hpp>
 #include <cstdio>
-#include <mutex>
 #include <unistd.h>
 
 namespace osmdex::log {
 namespace {
 
-namespace sinks = boost::log::sinks;
-namespace trivial = boost::log::trivial;
-
 std::atomic<Level> least_level = Level::info;
-
-class StandardError : public sinks::basic_sink_backend<sinks::concurrent_feeding> {
-public:
-    void consume(const boost::log::record_view& record) const {
-        const auto severity = *record[trivial::severity];
-        const std::string label = severity == trivial::info ? "" : std::string(trivial::to_string(severity)) + ": ";
-        // On a terminal the line replaces the progress bar; in a log file it needs the time.
-        const std::string lead = m_terminal ? "\r\033[K" : format_time(now()) + " ";
-        const std::string line = lead + label + *record["Message"].extract<std::string>() + "\n";
-        std::fputs(line.c_str(), stderr);
-    }
-
-private:
-    bool m_terminal = isatty(STDERR_FILENO) != 0;
-};
 
 } // namespace
 
@@ -50,16 +24,12 @@ bool enabled(Level level) {
 }
 
 void write(Level level, std::string_view message) {
-    static constexpr std::array severities{trivial::debug, trivial::info, trivial::warning, trivial::error};
+    static constexpr std::array labels{"debug: ", "", "warning: ", "error: "};
+    static const bool is_terminal = isatty(STDERR_FILENO) != 0;
     if (enabled(level)) {
-        // Without a sink, Boost.Log would write to standard output, amid the data of a program that uses the library.
-        static std::once_flag has_sink;
-        std::call_once(has_sink, [] {
-            trivial::logger::get(); // made here, where ThreadSanitizer can see that other threads wait for it
-
-            boost::log::core::get()->add_sink(boost::make_shared<sinks::unlocked_sink<StandardError>>());
-        });
-        BOOST_LOG_SEV(trivial::logger::get(), severities.at(static_cast<size_t>(level))) << printable(message);
+        // On a terminal the line replaces the progress bar; in a log file it needs the time.
+        const std::string lead = is_terminal ? "\r\033[K" : format_time(now()) + " ";
+        std::fputs((lead + labels.at(static_cast<size_t>(level)) + printable(message) + "\n").c_str(), stderr);
     }
 }
 

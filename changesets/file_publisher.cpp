@@ -85,7 +85,10 @@ private:
                                           : folder_destination(m_options.destination, m_options.durability);
 
         size_t next = 0;
-        const auto read = [&](Job& job) { return next < ids.size() && (job.id = ids[next++]) != 0; };
+        const auto read = [&](Job& job) {
+            job.id = next < ids.size() ? ids[next++] : 0;
+            return job.id != 0;
+        };
         const auto work = [&](Job& job) {
             const auto put = [&](const ChangesetReport& report) {
                 job.first_commit = report.changeset.first_commit;

@@ -1,6 +1,6 @@
 # What the library links. This file is installed with it, for find_package(osmdex).
 
-find_package(Boost REQUIRED COMPONENTS iostreams log)
+find_package(Boost REQUIRED COMPONENTS iostreams)
 find_package(CURL 7.88 REQUIRED) # earlier ones sign AWS requests wrongly
 find_package(EXPAT REQUIRED)
 find_package(BZip2 REQUIRED)

@@ -13,6 +13,7 @@ constexpr double half_turn = Location::max_x;
 
 struct JsonAccess {
     static const Json& member(const Json& object, const char* name) { return object.at(name); }
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is part of a document that outlives the call
     static const Json& items(const Json& list) { return list; }
     static std::string text(const Json& value) { return value; }
     static bool is_null(const Json& value) { return value.is_null(); }

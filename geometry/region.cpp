@@ -26,6 +26,7 @@ Region::Region(Shape shape) : m_shape(std::move(shape)), m_box(bounds(m_shape.po
 
 Region::Region(const Region& other) : m_shape(other.m_shape), m_box(other.m_box), m_is_box(other.m_is_box) {}
 
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment): each step is safe on itself
 Region& Region::operator=(const Region& other) {
     m_shape = other.m_shape;
     m_box = other.m_box;

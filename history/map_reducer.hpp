@@ -259,7 +259,7 @@ private:
     }
 
     template <typename Level, typename Assign>
-    auto keyed(std::set<Level> zero_fill, Assign assign) const {
+    auto keyed(std::set<Level> zero_fill, const Assign& assign) const {
         using Next = MapReducer<Root, Item, Keys..., Level>;
         return Next(*this, std::tuple_cat(m_zero_fill, std::make_tuple(std::move(zero_fill))),
                     [chain = m_chain, assign](const Root& root, typename Next::Emit emit) {

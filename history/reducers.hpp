@@ -98,7 +98,7 @@ public:
     /// The result is a function from any share to its quantile.
     template <std::invocable<const Item&> Mapper = std::identity>
     auto estimated_quantiles(Mapper mapper = {}) const {
-        return sketch(mapper, [](Quantiles quantiles) { return quantiles; });
+        return sketch(mapper, [](const Quantiles& quantiles) { return quantiles; });
     }
 
     auto collect() const {

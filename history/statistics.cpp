@@ -182,6 +182,7 @@ Statistics answer(const StatisticsQuestion& question, const History& history) {
         const double divisor = question.density ? square_kilometres(question, names) : 1;
         const auto values_in = [&](Totals& some, double share) {
             std::vector<double> values;
+            values.reserve(result.times.size());
             const auto& found = some[names];
             for (const Time time : result.times) {
                 values.push_back(value_of(found.contains(time) ? found.at(time) : no_items, question.reducer, share) /

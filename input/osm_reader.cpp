@@ -9,7 +9,7 @@ namespace osmdex {
 namespace {
 
 bool looks_like_opl(std::string_view text) {
-    const bool typed = text.size() > 1 && std::string_view("nwrc").find(text[0]) != std::string_view::npos;
+    const bool typed = text.size() > 1 && std::string_view("nwrc").contains(text[0]);
     return text.starts_with('#') ||
            (typed && (std::isdigit(static_cast<unsigned char>(text[1])) != 0 || text[1] == '-'));
 }

@@ -55,7 +55,7 @@ private:
             m_in_delete = m_in_modify = false;
         } else if (m_remark && (name == "remark" || name == "error")) {
             // Overpass also uses remarks for harmless notes.
-            if (name == "error" || lower_case(*m_remark).find("error") != std::string::npos) {
+            if (name == "error" || lower_case(*m_remark).contains("error")) {
                 fail("the query that made this file failed, so it is incomplete: {}", trim(*m_remark));
             }
             m_remark.reset();
@@ -185,6 +185,7 @@ private:
         }
         try {
             osmium::Location point;
+            // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
             point.set_lon(lon.data()).set_lat(lat.data()); // Expat ends its strings with a zero
             return point.valid() ? Location{point.x(), point.y()} : Location{};
         } catch (const osmium::invalid_location&) {

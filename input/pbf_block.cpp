@@ -146,7 +146,7 @@ private:
         const std::string_view kept = m_target.copy({table.data(), table.size()});
         for (pbf_reader strings(kept.data(), kept.size()); strings.next(1);) {
             const auto text = bytes_of(strings);
-            if (m_strings.emplace_back(text.data(), text.size()).find('\0') != std::string_view::npos) {
+            if (m_strings.emplace_back(text.data(), text.size()).contains('\0')) {
                 throw std::runtime_error("a string holds a zero byte");
             }
             m_has_long_string = m_has_long_string || text.size() > object_limits::text_bytes;

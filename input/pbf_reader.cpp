@@ -125,7 +125,7 @@ private:
             if (message.next(pbf::FileFormat::Blob::optional_int32_raw_size, protozero::pbf_wire_type::varint)) {
                 return std::min(message.get_uint64(), pbf::max_uncompressed_blob_size);
             }
-        } catch (const protozero::exception&) {
+        } catch (const protozero::exception&) { // NOLINT(bugprone-empty-catch)
             // Ignored here: unpacking the blob fails too, and reports where in the file it is.
         }
         return std::nullopt;

@@ -31,6 +31,7 @@ void AllDocuments::count(std::span<const Object> objects) {
         }
     });
     const std::scoped_lock lock(m_mutex);
+    // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): a sum has no order
     for (const auto& [address, counted] : keys) {
         m_key_counts[std::string(counted.first)] += counted.second;
     }

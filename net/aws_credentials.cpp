@@ -55,6 +55,7 @@ std::string token_in(const std::string& file) {
 // Running this in a shell is intended: it comes from the user's own profile, and the AWS tools run it too.
 AwsCredentials from_process(const std::string& command) {
     std::array<char, 65536> output{};
+    // NOLINTNEXTLINE(bugprone-command-processor): credential_process is the user's own command line
     FILE* process = popen(command.c_str(), "re");
     const size_t size = process != nullptr ? std::fread(output.data(), 1, output.size(), process) : 0;
     if (process == nullptr || pclose(process) != 0) {
@@ -234,7 +235,7 @@ std::optional<Url> container_credentials_url() {
     if (!text) {
         return std::nullopt;
     }
-    const Url url(*text);
+    Url url(*text);
     const bool is_platforms =
         url.host == "169.254.170.2" || url.host == "169.254.170.23" || url.host == "[fd00:ec2::23]";
     if (!url.address.starts_with("https://") && !url.is_loopback() && !is_platforms) {

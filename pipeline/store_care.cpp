@@ -45,7 +45,7 @@ bool run_store_migrate(const Path& folder) {
 }
 
 uint32_t run_store_backup(const Path& folder, const Path& destination, bool replace) {
-    if (destination.string().find("://") != std::string::npos) {
+    if (destination.string().contains("://")) {
         fail<UsageError>("a backup goes to a folder; to keep it at {}, copy that folder there", destination.string());
     }
     const Store store(folder, Access::read);
@@ -59,9 +59,7 @@ uint32_t run_store_backup(const Path& folder, const Path& destination, bool repl
         using std::filesystem::perms;
         permissions(destination, std::filesystem::status(folder).permissions() | perms::owner_all);
     }
-    if (target.folder().has_store()) {
-        log::info("replacing the store in {} with a copy of the one in {}", destination.string(), folder.string());
-    }
+    const bool replaces_a_store = target.folder().has_store();
     target.folder().require_room(snapshot.size_on_disk(), "making");
     const NewDatabase backup(target.folder(), store.folder().manifest().data);
     progress().begin("copying");
@@ -69,6 +67,9 @@ uint32_t run_store_backup(const Path& folder, const Path& destination, bool repl
         transaction.replace_all([&](const AppendEntry& append) { snapshot.copy_tables(Table::nodes, append); });
     });
     backup.publish();
+    if (replaces_a_store) {
+        log::info("replaced the store in {} with a copy of the one in {}", destination.string(), folder.string());
+    }
     return snapshot.state().commit;
 }
 

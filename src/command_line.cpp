@@ -87,7 +87,7 @@ std::string_view without_comment(std::string_view line) {
             return trim(line.substr(0, at));
         }
         // An apostrophe inside a word, as in Sally's, opens no quote.
-        const bool starts_word = at == 0 || std::string_view(" \t=~(,").find(line[at - 1]) != std::string_view::npos;
+        const bool starts_word = at == 0 || std::string_view(" \t=~(,").contains(line[at - 1]);
         if (starts_word && (line[at] == '"' || line[at] == '\'')) {
             at = end_of_quote(line, at).value_or(at);
         }

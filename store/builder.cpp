@@ -9,7 +9,7 @@
 namespace osmdex {
 namespace {
 
-const Path& made_folder(const Path& path) {
+Path made_folder(const Path& path) {
     make_folder(path);
     return path;
 }

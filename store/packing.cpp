@@ -18,6 +18,7 @@ std::string compress(std::string_view bytes) {
     const int room = LZ4_compressBound(size);
     std::string packed(header_size + room, '\0');
     boost::endian::store_little_s32(reinterpret_cast<unsigned char*>(packed.data()), size);
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given
     packed.resize(header_size + LZ4_compress_default(bytes.data(), &packed[header_size], size, room));
     return packed;
 }

@@ -169,7 +169,7 @@ public:
         Process process = start(command);
         const bool is_worker = has("osmdex changeset") && has("--queue") && !has("--drain");
         if (is_worker || has("--follow")) {
-            const auto says = [&](const char* text) { return process.err().find(text) != std::string::npos; };
+            const auto says = [&](const char* text) { return process.err().contains(text); };
             EXPECT_TRUE(eventually([&] {
                 return says("error:") || (is_worker ? redis({"GET", last_sequence}) == fmt::format("{}\n", m_diffs)
                                                     : says("applied") && outputs_are_current(command));

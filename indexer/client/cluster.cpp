@@ -24,10 +24,10 @@ bool looks_like_json(std::string_view body) {
 /// may answer 200 by itself, which must not pass for a change that the cluster never saw.
 bool could_answer(const ClusterRequest& request, std::string_view body) {
     if (request.method == "PUT" || request.path == "/_aliases") {
-        return body.find(R"("acknowledged")") != std::string_view::npos;
+        return body.contains(R"("acknowledged")");
     }
     const bool asks_shards = request.path == "/_refresh" || request.path.ends_with("/_count");
-    return !asks_shards || body.find(R"("_shards")") != std::string_view::npos;
+    return !asks_shards || body.contains(R"("_shards")");
 }
 
 bool has_credentials(const ClusterOptions& options, const Url& url) {
@@ -207,8 +207,8 @@ std::string reason_of(const HttpReply& reply) {
                                reply.body.contains("security_exception")
                                    ? "; the manual's page on importing lists the privileges that each command needs"
                                    : "");
-        } catch (const Error&) {
-            // A proxy's garbage explains nothing; the status alone must do.
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+                                 // A proxy's garbage explains nothing; the status alone must do.
         }
     } else if (reply.status == 400 && reply.body.contains("HTTPS")) {
         return reply.describe() + ", as the port takes only TLS; give an https:// URL";

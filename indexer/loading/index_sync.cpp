@@ -85,8 +85,8 @@ void IndexSync::check_indices() {
                      "{} --replace`",
                      lag->describe(name), m_store.path().string());
             }
-            write_cursor(transaction, index_cursor, *after);
-            write_cursor(transaction, stamp_cursor, *after);
+            write_cursor(transaction, index_cursor, after);
+            write_cursor(transaction, stamp_cursor, after);
             write_record(transaction, resend_record, last_commit_sent(snapshot));
         });
         log::warning("{}; all that has changed since is sent again", lag->describe(name));

@@ -60,7 +60,7 @@ private:
     void require_fields_read(Type type, const JsonView* source) {
         std::erase_if(m_unconfirmed_fields, [&](const char* field) {
             // Nodes have no measures, such as lengthKm.
-            const bool is_expected = type != Type::node || std::string_view(field).find("Km") == std::string_view::npos;
+            const bool is_expected = type != Type::node || !std::string_view(field).contains("Km");
             const bool is_lacking = is_expected && (source == nullptr || !source->HasMember(field));
             if (is_lacking) {
                 m_query.m_indices.require_stored({field});

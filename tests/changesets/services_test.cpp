@@ -246,7 +246,7 @@ TEST_F(ChangesetServerS3, TakesSessionTokensProfilesAndCredentialProcesses) {
     ASSERT_TRUE(succeeded(publish()));
     Json keys{{"Version", 1}, {"AccessKeyId", "minioadmin"}, {"SecretAccessKey", "minioadmin"}, {"SessionToken", ""}};
     // SeaweedFS, which stands in for MinIO in Docker, hands out no session tokens, and makes a bucket that is absent.
-    const bool is_minio = TestBucket::signed_curl({"--head", bucket.url("")}).find("MinIO") != std::string::npos;
+    const bool is_minio = TestBucket::signed_curl({"--head", bucket.url("")}).contains("MinIO");
     if (is_minio) {
         const std::string role = TestBucket::signed_curl(
             {"--data", "Action=AssumeRole&Version=2011-06-15", TestBucket::endpoint() + "/"}, "sts");

@@ -119,7 +119,7 @@ TEST_F(ServerBulk, ABatchThatIsTooLargeIsSplit) {
 
 TEST_F(ServerBulk, ADocumentThatCanNeverFitIsNamed) {
     const BulkProxy proxy{[](const Request& request) {
-        return request.body.find(R"("ref":"217")") == std::string::npos ? pass_on(request) : Reply{413, ""};
+        return request.body.contains(R"("ref":"217")") ? Reply{413, ""} : pass_on(request);
     }};
     EXPECT_TRUE(failed(import_through(proxy), 1, {"node", "217", "413"}));
 }
@@ -152,7 +152,7 @@ TEST_F(ServerBulk, ALastingFaultEndsTheLoadAfterBackingOff) {
 TEST_F(ServerBulk, ARefusedPolygonIsSentAgainAsItsOutline) {
     const BulkProxy proxy{[](const Request& request) {
         return fail_items(request, [](const BulkItem& item) -> std::optional<Reply> {
-            if (item.id != "1" || item.document.at("shape").dump().find("polygon") == std::string::npos) {
+            if (item.id != "1" || !item.document.at("shape").dump().contains("polygon")) {
                 return std::nullopt;
             }
             return Reply{400, R"({"error":{"type":"mapper_parsing_exception",

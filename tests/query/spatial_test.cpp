@@ -96,8 +96,8 @@ std::vector<Scanned> scan_file(const std::string& file) {
         }
         // An area relation with missing members may be a collection.
         object.is_area = GEOSGeom_getDimensions_r(scan_geos(), whole.get()) == 2 &&
-                         (object.name.starts_with("way") || line.find(R"("type":"multipolygon")") != line.npos ||
-                          line.find(R"("type":"boundary")") != line.npos);
+                         (object.name.starts_with("way") || line.contains(R"("type":"multipolygon")") ||
+                          line.contains(R"("type":"boundary")"));
         objects.push_back(std::move(object));
     }
     return objects;

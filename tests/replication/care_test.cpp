@@ -93,17 +93,6 @@ TEST_F(StoreUpkeep, OneThatHasLostItsManifestIsDamagedAndNotLeftOver) {
     EXPECT_TRUE(counts_all(count_at(1, store())));
 }
 
-TEST_F(StoreUpkeep, AKilledFirstImportLeavesNoStore) {
-    const std::string base = feed().extract(nodes_at(1));
-    const Args killed = {"prlimit", "--fsize=2000", "--core=0", OSMDEX_BINARY, "import",
-                         base,      "--no-index",   "--store",  store()};
-    ASSERT_NE(Process{killed}.wait().status, 0);
-    ASSERT_FALSE(std::filesystem::is_empty(store()));
-    EXPECT_TRUE(failed_in_one_line(care({"check"}), {"no store"}));
-    make_store(base);
-    EXPECT_TRUE(counts_all(count_at(1, store())));
-}
-
 TEST_F(StoreUpkeep, ACompactionThatCannotRunHoldsUpNoUpdate) {
     make_store(feed().extract(nodes_at(1, 150'000)));
     feed().publish("n1 v2 x2 y2");

@@ -3,6 +3,7 @@
 #include "support/proxy.hpp"
 #include "support/store.hpp"
 
+#include <csignal>
 #include <gmock/gmock.h>
 
 namespace osmdex::test {
@@ -155,6 +156,21 @@ TEST_F(ServerUpdate, TheStoreHoldsNoSecrets) {
     for (const auto& entry : std::filesystem::directory_iterator{store()}) {
         EXPECT_EQ(read_file(entry.path()).find("open-sesame"), std::string::npos) << entry;
     }
+}
+
+TEST_F(ServerUpdate, AKilledFirstImportLeavesNoStore) {
+    const std::string base = feed().extract(bus_route);
+    {
+        const GatedProxy gate;
+        Process import{Args{OSMDEX_BINARY} + import_args(base, {"--store", store(), "--url", gate.url()})};
+        ASSERT_TRUE(gate.wait_for_bulks());
+        import.signal(SIGKILL);
+        import.wait();
+    }
+    ASSERT_FALSE(std::filesystem::is_empty(store()));
+    EXPECT_TRUE(failed_in_one_line(run_osmdex({"store", "check", "--store", store()}), {"no store"}));
+    make_store(base);
+    EXPECT_EQ(status().at("objects").at("node"), 3);
 }
 
 TEST_F(ServerUpdate, AFollowerServesMetricsAndHealth) {

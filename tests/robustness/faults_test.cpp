@@ -109,7 +109,7 @@ TEST_F(ServerFaults, UpdatesAndTheirChangesetsAreRightOrARerunMendsThem) {
             const std::string diff = map.next_diff(80);
             feed().publish(diff);
             for (int id = diffs * 10 + 1; id <= diffs * 10 + 3; ++id) {
-                if (diff.find(fmt::format(" c{} ", id)) != std::string::npos) {
+                if (diff.contains(fmt::format(" c{} ", id))) {
                     changesets.push_back(std::to_string(id));
                 }
             }

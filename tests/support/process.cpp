@@ -139,7 +139,7 @@ testing::AssertionResult failed(const Outcome& outcome, int status, const Args& 
         return unexpected(outcome) << "expected status " << status;
     }
     for (const auto& phrase : phrases) {
-        if (lower_case(outcome.err).find(lower_case(phrase)) == std::string::npos) {
+        if (!lower_case(outcome.err).contains(lower_case(phrase))) {
             return unexpected(outcome) << "expected it to say: " << phrase;
         }
     }

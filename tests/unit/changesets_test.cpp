@@ -18,6 +18,7 @@ protected:
         lacks_data = changeset.lacks_data;
         summary = Json::parse(tag_changes(changeset));
         std::vector<std::string> lines;
+        lines.reserve(changeset.elements.size());
         for (const Element& element : changeset.elements) {
             lines.push_back(fmt::format("{} {}:{} >{}", element.indirect ? "reshape" : name_of(element.action),
                                         to_string(element.after.object->object_id()), longitudes(element.before),

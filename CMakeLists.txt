@@ -44,7 +44,7 @@ osmdex_module(mapping USES base osm geometry filter)
 osmdex_embed(mapping default_mapping_json ${PROJECT_SOURCE_DIR}/mapping/default.json)
 osmdex_embed(mapping history_mapping_json ${PROJECT_SOURCE_DIR}/mapping/history.json)
 osmdex_module(store USES base osm geometry net input
-    LINKS PkgConfig::deflate PkgConfig::lmdb PkgConfig::lz4 PkgConfig::zstd TBB::tbb)
+    LINKS PkgConfig::deflate PkgConfig::lmdb PkgConfig::lz4 PkgConfig::re2 PkgConfig::zstd TBB::tbb)
 osmdex_module(replication USES base osm geometry net input store)
 osmdex_module(changesets USES base osm geometry net input store replication)
 osmdex_module(history USES base osm geometry filter input store LINKS PkgConfig::geos TBB::tbb)

@@ -14,7 +14,7 @@ struct MemoryBudget {
     uint64_t merge_buffers() const { return total / 2; }
     uint64_t member_way_bits() const { return total / 16; }
 
-    // Building or compacting a store, which sorts six tables at once. A vector that grows needs three times its size.
+    // Building or compacting a store, which sorts seven tables at once. A vector that grows needs three times its size.
     uint64_t link_sorter() const { return total / 32; }
 
     // Reading objects by id.

@@ -54,20 +54,24 @@ std::vector<std::unique_ptr<Publisher>> make_publishers(const PublishOptions& op
     return publishers;
 }
 
-std::optional<Commit> find_sequence(const Snapshot& snapshot, int64_t sequence) {
+std::optional<Commit> find_sequence(const Snapshot& snapshot, int64_t sequence, const Source* source) {
+    const auto is_it = [&](const Commit& commit) {
+        const SourceNumbers sources = commit.sources.empty() ? SourceNumbers{0} : commit.sources;
+        return commit.sequence == sequence && (source == nullptr || std::ranges::contains(sources, source->number));
+    };
     // Counting back from the last commit finds it at once, unless loose files or another feed came in between.
     const StoreState& state = snapshot.state();
-    const int64_t back = state.sequence - sequence;
+    const int64_t back = state.sources.highest_sequence() - sequence;
     if (back >= 0 && back < state.commit) {
         if (auto commit = Commit::read_from(snapshot, static_cast<uint32_t>(state.commit - back));
-            commit && commit->sequence == sequence) {
+            commit && is_it(*commit)) {
             return commit;
         }
     }
     std::optional<Commit> latest;
     for (auto commit = Commit::read_from(snapshot, 0); commit;
          commit = Commit::read_from(snapshot, commit->number + 1)) {
-        latest = commit->sequence == sequence ? commit : latest;
+        latest = is_it(*commit) ? commit : latest;
     }
     return latest;
 }

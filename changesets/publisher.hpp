@@ -73,6 +73,6 @@ std::unique_ptr<Publisher> file_publisher(const PublishOptions& options);
 std::unique_ptr<Publisher> osmcha_publisher(const PublishOptions& options);
 
 /// The changesets of one diff. Nothing if the store does not have that diff.
-std::optional<Commit> find_sequence(const Snapshot& snapshot, int64_t sequence);
+std::optional<Commit> find_sequence(const Snapshot& snapshot, int64_t sequence, const Source* source = nullptr);
 
 } // namespace osmdex

@@ -14,7 +14,7 @@ Worker::Worker(Path store, const std::string& queue_url, const PublishOptions& o
 bool Worker::publish_next() {
     const Store store(m_store, Access::read); // anew each time, as an import may have replaced it
     const Snapshot snapshot(store);
-    const auto sequence = m_queue.claim(snapshot.state().sequence);
+    const auto sequence = m_queue.claim(snapshot.state().sources.highest_sequence());
     if (!sequence) {
         return false;
     }

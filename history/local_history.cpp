@@ -152,7 +152,9 @@ std::shared_ptr<const Timeline> LocalHistory::timeline_of(Versions versions, uin
 }
 
 Coverage coverage_of(const StoreState& state) {
-    return {state.covered_from, state.data_time == 0 ? 0 : std::max(state.data_time, state.covered_from)};
+    const Time from = state.whole_from();
+    return {from, state.data_time == 0 ? 0 : std::max(state.data_time, from),
+            state.sources.size() > 1 ? state.sources.oldest_time() : 0};
 }
 
 std::shared_ptr<const History> open_history(const std::vector<std::string>& files) {

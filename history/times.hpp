@@ -9,8 +9,9 @@ namespace osmdex {
 
 /// The span of time for which a source has the complete history.
 struct Coverage {
-    Time from = 0;  ///< 0 for all the past
-    Time until = 0; ///< how current it is; 0 where unknown
+    Time from = 0;          ///< 0 for all the past
+    Time until = 0;         ///< how current it is; 0 where unknown
+    Time oldest_source = 0; ///< how current the source is that is furthest behind; 0 unless there are several
 
     /// Where a range with an open start begins.
     Time start() const;

@@ -97,6 +97,17 @@ std::unique_ptr<OsmReader> OsmReader::open(const InputFile& input) {
     return reader;
 }
 
+bool is_data_file(const InputFile& input) {
+    FileHeader header;
+    naming_file(input.name, [&] {
+        const auto reader = OsmReader::open(input);
+        reader->next();
+        header = reader->header;
+    });
+    const bool is_named_as_data = lower_case(input.name).contains(".osm.opl");
+    return header.content == FileHeader::Content::snapshot && (!header.may_be_changes || is_named_as_data);
+}
+
 OsmReader::Piece OsmReader::piece_of(ObjectBuffer objects) {
     if (objects.objects.empty()) {
         return nullptr;

@@ -63,6 +63,9 @@ protected:
     static Piece piece_of(ObjectBuffer objects);
 };
 
+/// Whether the file says that it holds data, and not changes. OPL cannot say, unless by its name.
+bool is_data_file(const InputFile& input);
+
 /// Runs `work`, and puts the file's name before the message of any failure.
 void naming_file(const std::string& name, const std::function<void()>& work);
 

@@ -63,6 +63,14 @@ void complete_from(const Object& copy, Object& object) {
     fill_list(object.members, copy.members);
 }
 
+FileHeader with_possible_time(FileHeader header, const std::string& name) {
+    if (header.timestamp && (*header.timestamp <= 0 || is_in_future(*header.timestamp))) {
+        log::warning("{}: the time in its header is not between 1970 and now, and is not used", name);
+        header.timestamp.reset();
+    }
+    return header;
+}
+
 bool is_strictly_sorted(std::span<const Object> objects) {
     const auto out_of_order = [](const Object& a, const Object& b) { return a.object_id() >= b.object_id(); };
     return std::ranges::adjacent_find(objects, out_of_order) == objects.end();
@@ -130,7 +138,23 @@ struct SortedInput::Packer {
     DatedObject newest_edit;
 };
 
+class SortedInput::View : public Dataset {
+public:
+    View(const SortedInput& input, const Entries& entries) : Dataset(0), m_input(input), m_entries(entries) {}
+
+    std::optional<Id> find_block(Type type, Id from) const override {
+        return SortedInput::find_block(m_entries[type], from);
+    }
+    std::string block_bytes(Type type, Id last) const override { return m_input.block_bytes(m_entries[type], last); }
+    uint64_t version_count(Type type) const override { return SortedInput::version_count(m_entries[type]); }
+
+private:
+    const SortedInput& m_input;
+    const Entries& m_entries;
+};
+
 SortedInput::SortedInput(const std::vector<InputFile>& inputs) {
+    m_entries_by_file.resize(inputs.size() > 1 ? inputs.size() : 0);
     for (const InputFile& input : inputs) {
         const Time newest_before = m_newest_edit.time;
         naming_file(input.name, [&] { add_file(input); });
@@ -142,7 +166,7 @@ SortedInput::SortedInput(const std::vector<InputFile>& inputs) {
     if (m_keep_history && !m_plain_file.empty()) {
         log::info("{} holds only one moment, so the past in {} is not used", m_plain_file, m_history_file);
     }
-    m_header.content = m_keep_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
+
     for (const Type type : all_types) {
         m_entries[type] = merge(type, std::move(m_entries[type]));
     }
@@ -171,7 +195,8 @@ void SortedInput::require_unmixed() const {
 void SortedInput::add_file(const InputFile& input) {
     progress().begin("reading", input.file.size(), Progress::Unit::bytes);
     const auto reader = OsmReader::open(input);
-    Entries entries = read_file(*reader);
+    FileSummary summary{input.name, {}};
+    Entries entries = read_file(*reader, summary);
     PastCounts<uint64_t> past;
     for (const Type type : all_types) {
         entries[type] = merge(type, std::move(entries[type]));
@@ -184,7 +209,12 @@ void SortedInput::add_file(const InputFile& input) {
         }
         m_entries[type].append_range(entries[type]);
     }
-    add_header(reader->header, input.name);
+    if (!m_entries_by_file.empty()) {
+        m_entries_by_file[m_files.size()] = std::move(entries);
+    }
+    summary.header = with_possible_time(reader->header, input.name);
+    summary.header.content = has_history ? FileHeader::Content::history : FileHeader::Content::snapshot;
+    m_files.push_back(std::move(summary));
     if (has_history || past.objects > 0) {
         (has_history ? m_history_file : m_plain_file) = input.name;
     }
@@ -205,10 +235,11 @@ bool SortedInput::is_history(const std::string& name, const FileHeader& header, 
     return true;
 }
 
-SortedInput::Entries SortedInput::read_file(OsmReader& reader) {
+SortedInput::Entries SortedInput::read_file(OsmReader& reader, FileSummary& summary) {
     struct Job : Packer {
         OsmReader::Piece piece;
         uint64_t bytes = 0;
+        Box box;
     };
     uint64_t offset = 0;
     const auto read = [&](Job& job) {
@@ -221,35 +252,35 @@ SortedInput::Entries SortedInput::read_file(OsmReader& reader) {
     };
     const auto work = [&](Job& job) {
         std::exchange(job.piece, nullptr)(job.buffer);
+        Box box;
+        for (const Object& object : job.buffer.objects) {
+            if (object.location.known()) {
+                box.extend(object.location);
+            }
+        }
+        job.box = box;
         job.pack(/*keep_history=*/true);
     };
     Entries entries;
     run_pipeline<Job>(read, work, [&](Job& job) {
         for (const Block& block : job.blocks) {
-            m_checksum = m_checksum * 31 + StringHash{}(block.bytes);
+            summary.checksum = summary.checksum * 31 + StringHash{}(block.bytes);
         }
+        summary.newest_edit = std::max(summary.newest_edit, job.newest_edit.time);
+        summary.box.extend(job.box);
         keep(job, [&](Type type, const Entry& entry) { entries[type].push_back(entry); });
         progress().advance(job.bytes);
     });
     return entries;
 }
 
-void SortedInput::add_header(FileHeader header, const std::string& name) {
-    if (header.timestamp && (*header.timestamp <= 0 || is_in_future(*header.timestamp))) {
-        log::warning("{}: the time in its header is not between 1970 and now, and is not used", name);
-        header.timestamp.reset();
-    }
-    if (!std::exchange(m_has_header, true)) {
-        m_header = header;
-        return;
-    }
-    if (header.feed_url != m_header.feed_url || header.sequence != m_header.sequence) {
-        m_header.sequence.reset();
-    }
-    if (header.feed_url != m_header.feed_url) {
-        m_header.feed_url.clear();
-    }
-    m_header.timestamp = std::min(m_header.timestamp, header.timestamp); // none if either has none
+uint64_t SortedInput::checksum() const {
+    return std::ranges::fold_left(m_files, uint64_t{0},
+                                  [](uint64_t sum, const FileSummary& file) { return sum * 31 + file.checksum; });
+}
+
+std::unique_ptr<Dataset> SortedInput::objects_of_file(size_t index) const {
+    return std::make_unique<View>(*this, m_entries_by_file.empty() ? m_entries : m_entries_by_file.at(index));
 }
 
 void SortedInput::drop_superseded(Type type, std::vector<Entry>& entries) {
@@ -384,18 +415,30 @@ std::string SortedInput::bytes_of(const Entry& entry) const {
     return bytes;
 }
 
+std::optional<Id> SortedInput::find_block(const std::vector<Entry>& entries, Id from) {
+    const auto found = std::ranges::lower_bound(entries, from, {}, &Entry::last);
+    return found == entries.end() ? std::nullopt : std::optional(found->last);
+}
+
+std::string SortedInput::block_bytes(const std::vector<Entry>& entries, Id last) const {
+    return bytes_of(*std::ranges::lower_bound(entries, last, {}, &Entry::last));
+}
+
+uint64_t SortedInput::version_count(const std::vector<Entry>& entries) {
+    return std::transform_reduce(entries.begin(), entries.end(), uint64_t{0}, std::plus{},
+                                 std::mem_fn(&Entry::versions));
+}
+
 std::optional<Id> SortedInput::find_block(Type type, Id from) const {
-    const auto found = std::ranges::lower_bound(m_entries[type], from, {}, &Entry::last);
-    return found == m_entries[type].end() ? std::nullopt : std::optional(found->last);
+    return find_block(m_entries[type], from);
 }
 
 std::string SortedInput::block_bytes(Type type, Id last) const {
-    return bytes_of(*std::ranges::lower_bound(m_entries[type], last, {}, &Entry::last));
+    return block_bytes(m_entries[type], last);
 }
 
 uint64_t SortedInput::version_count(Type type) const {
-    return std::transform_reduce(m_entries[type].begin(), m_entries[type].end(), uint64_t{0}, std::plus{},
-                                 std::mem_fn(&Entry::versions));
+    return version_count(m_entries[type]);
 }
 
 } // namespace osmdex

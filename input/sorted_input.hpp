@@ -19,11 +19,24 @@ public:
     std::string block_bytes(Type type, Id last) const override;
     uint64_t version_count(Type type) const override;
 
-    /// What the files say about themselves, as far as they agree. Its timestamp is the earliest.
-    const FileHeader& header() const { return m_header; }
+    /// What is known of one of the files.
+    struct FileSummary {
+        std::string name;
+        FileHeader header; ///< its `content` is what the file turned out to hold
+        Time newest_edit = 0;
+        Box box = {}; ///< around its nodes
+        uint64_t checksum = 0;
+    };
+    const std::vector<FileSummary>& files() const { return m_files; }
+
+    /// The objects of one file alone. The result must not outlive this.
+    std::unique_ptr<Dataset> objects_of_file(size_t index) const;
+
+    /// Whether any file holds a history.
+    bool has_history() const { return m_keep_history; }
 
     /// A hash of what was read, which is the same for the same objects in the same order.
-    uint64_t checksum() const { return m_checksum; }
+    uint64_t checksum() const;
     /// The time of the newest edit; 0 if there are no timestamps.
     Time newest_edit() const { return m_newest_edit.time; }
 
@@ -55,37 +68,40 @@ private:
 
     /// Objects on their way into blocks.
     struct Packer;
+    class View;
 
     using Entries = PerType<std::vector<Entry>>;
 
     void add_file(const InputFile& input);
 
     /// Reads all versions into blocks, which may overlap.
-    Entries read_file(OsmReader& reader);
+    Entries read_file(OsmReader& reader, FileSummary& summary);
     /// Whether a file is a history, by its header or else by its versions. Logs it if the header did not say so, or if
     /// early versions are missing; in that case it also raises `m_whole_from`.
     bool is_history(const std::string& name, const FileHeader& header, const PastCounts<uint64_t>& past);
-    void add_header(FileHeader header, const std::string& name);
+
     void drop_superseded(Type type, std::vector<Entry>& entries);
     /// Both return blocks in the order of ids, with no id in two of them.
     std::vector<Entry> merge(Type type, std::vector<Entry> entries);
     std::vector<Entry> merge_once(Type type, std::vector<Entry> entries);
     /// Moves the packer's blocks to scratch space, and calls `list` with each.
     void keep(Packer& packer, const std::function<void(Type, const Entry&)>& list);
+    static std::optional<Id> find_block(const std::vector<Entry>& entries, Id from);
+    static uint64_t version_count(const std::vector<Entry>& entries);
+    std::string block_bytes(const std::vector<Entry>& entries, Id last) const;
     std::string bytes_of(const Entry& entry) const;
 
     Scratch m_bytes;
     Entries m_entries;
-    FileHeader m_header;
-    bool m_has_header = false;
-    std::string m_history_file; ///< the name of a history file, if any was read
-    std::string m_plain_file;   ///< the name of a file without history, if any was read
+    std::vector<FileSummary> m_files;
+    std::vector<Entries> m_entries_by_file; ///< empty if there is only one file
+    std::string m_history_file;             ///< the name of a history file, if any was read
+    std::string m_plain_file;               ///< the name of a file without history, if any was read
     bool m_keep_history = true;
     Time m_whole_from = 0;
     DatedObject m_newest_edit;
     std::string m_newest_file;
     uint64_t m_duplicates = 0;
-    uint64_t m_checksum = 0;
 };
 
 } // namespace osmdex

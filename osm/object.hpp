@@ -79,6 +79,13 @@ struct Box {
         max = {std::max(max.x, point.x), std::max(max.y, point.y)};
     }
 
+    void extend(const Box& other) {
+        if (!other.empty()) {
+            extend(other.min);
+            extend(other.max);
+        }
+    }
+
     bool contains(Location point) const {
         return min.x <= point.x && point.x <= max.x && min.y <= point.y && point.y <= max.y;
     }
@@ -86,6 +93,8 @@ struct Box {
     bool intersects(const Box& other) const {
         return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y && other.min.y <= max.y;
     }
+
+    bool operator==(const Box&) const = default;
 };
 
 /// Writes one coordinate in degrees.
@@ -186,6 +195,12 @@ bool has_same_tags(const Object& one, const Object& other);
 
 /// The same state, place, tags and members, whatever the metadata.
 bool has_same_content(const Object& one, const Object& other);
+
+/// Whether someone deleted the object in OSM. An extract's feed also deletes what has merely left the extract, and such
+/// a deletion has no changeset, or no time of its own.
+inline bool is_deletion_in_osm(const Object& version) {
+    return version.state == State::deleted && version.changeset != 0 && version.time == version.timestamp;
+}
 
 /// Whether a store got the version from an editor's file or one written by hand, so that OSM itself never had it.
 inline bool is_local_edit(const Object& version) {

@@ -13,8 +13,14 @@ std::string describe(ChangesetRange range) {
     return range.first == range.last ? std::to_string(range.first) : fmt::format("{}-{}", range.first, range.last);
 }
 
-std::vector<uint32_t> changesets_of_diff(const Snapshot& snapshot, int64_t sequence) {
-    const auto commit = find_sequence(snapshot, sequence);
+std::vector<uint32_t> changesets_of_diff(const Snapshot& snapshot, const ForSource<int64_t>& diff) {
+    const Sources& sources = snapshot.state().sources;
+    const int64_t sequence = diff.value;
+    if (diff.name.empty() && sources.feeds().size() > 1) {
+        fail<UsageError>("the store follows several feeds, so give --sequence NAME={} with one of {}", sequence,
+                         sources.names_of(sources.numbers()));
+    }
+    const auto commit = find_sequence(snapshot, sequence, diff.name.empty() ? nullptr : &sources.named(diff.name));
     if (!commit) {
         fail("the store never applied diff {}, or has pruned it; `osmdex status` shows where it stands", sequence);
     }
@@ -33,7 +39,7 @@ struct FoundChangesets {
         StoreReader reader(snapshot);
         if (job.sequence) {
             if (const uint64_t pruned = add_whole(reader, changesets_of_diff(snapshot, *job.sequence)); pruned > 0) {
-                gaps.push_back(fmt::format("has pruned {} changesets of diff {}", pruned, *job.sequence));
+                gaps.push_back(fmt::format("has pruned {} changesets of diff {}", pruned, job.sequence->value));
             }
         }
         std::vector<std::string> missing;
@@ -146,7 +152,7 @@ void run_changeset(const ChangesetJob& job, const TextSink& sink) {
 void run_worker(const WorkerJob& job) {
     Worker worker(job.store, job.queue, job.publish);
     Follower(job.drains ? std::nullopt : std::optional<Duration>(std::chrono::seconds(1)))
-        .run("worker", [&] { worker.work(job.drains ? Revisit::all : Revisit::due); }, {});
+        .run({{"worker", [&] { worker.work(job.drains ? Revisit::all : Revisit::due); }}}, {});
     if (job.drains) {
         worker.report();
     }

@@ -2,6 +2,7 @@
 
 #include "changesets/publisher.hpp"
 #include "output/feature.hpp"
+#include "store/sources.hpp"
 
 namespace osmdex {
 
@@ -15,7 +16,7 @@ struct ChangesetRange {
 struct ChangesetJob {
     std::string store;
     std::vector<ChangesetRange> ranges;
-    std::optional<int64_t> sequence; ///< adds the changesets of this diff
+    std::optional<ForSource<int64_t>> sequence; ///< adds the changesets of this diff
     PublishOptions publish;
     ChangesetFormat format = ChangesetFormat::json;
 };

@@ -1,7 +1,9 @@
 #include "pipeline/cluster_choices.hpp"
 
+#include "base/algorithms.hpp"
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include <ranges>
 
 namespace osmdex {
 
@@ -60,6 +62,20 @@ ClusterOptions ClusterChoices::reading_options() const {
     ClusterOptions whole = cluster_options();
     whole.retry_for = whole.retry_for == ClusterOptions().retry_for ? std::chrono::seconds(5) : whole.retry_for;
     return whole;
+}
+
+std::vector<IndexNames> ClusterChoices::all_names() const {
+    std::vector<std::string_view> names = split(index.empty() ? std::string_view("osm") : index, ',');
+    sort_unique(names);
+    return {std::from_range,
+            names | std::views::transform([](std::string_view name) { return IndexNames(std::string(name)); })};
+}
+
+IndexNames ClusterChoices::names() const {
+    if (index.contains(',')) {
+        fail<UsageError>("--index: only `osmdex query` takes several names");
+    }
+    return IndexNames(index.empty() ? "osm" : index);
 }
 
 void ClusterChoices::refuse_insisted(std::string_view reason) const {

@@ -9,7 +9,7 @@ namespace osmdex {
 /// Where the cluster is and how to talk to it, as far as the user said so. A store may remember the rest.
 struct ClusterChoices {
     std::vector<std::string> urls; ///< each may be several between commas
-    std::string index;
+    std::string index;             ///< for a query, it may be several between commas
     std::string user;
     std::optional<std::string> password;
     ClusterOptions options; ///< without URLs and login
@@ -26,7 +26,10 @@ struct ClusterChoices {
 
     /// The same for a question, whose asker is waiting: unless told otherwise, it retries only briefly.
     ClusterOptions reading_options() const;
-    IndexNames names() const { return IndexNames(index.empty() ? "osm" : index); }
+
+    /// Throws UsageError if `index` is several.
+    IndexNames names() const;
+    std::vector<IndexNames> all_names() const;
 
     /// Whether `insisted` names a server or an index.
     bool names_a_target() const {

@@ -6,6 +6,7 @@
 #include "history/local_history.hpp"
 #include "indexer/loading/index_sync.hpp"
 #include "pipeline/replaced_store.hpp"
+#include "pipeline/update.hpp"
 #include "store/builder.hpp"
 #include "store/compaction.hpp"
 #include "store/migration.hpp"
@@ -27,6 +28,9 @@ public:
         }
         if (m_job.files.empty() && (m_job.store.folder.empty() || m_job.no_index == true)) {
             fail<UsageError>("name a file to import");
+        }
+        if (m_job.add) {
+            return add_files();
         }
         return m_job.files.empty() ? rebuild_index() : import_files();
     }
@@ -154,6 +158,41 @@ private:
             done.index = {names, cluster->name(), result};
         }
         return done;
+    }
+
+    ImportResult add_files() const {
+        const LoadOptions& load = m_job.load;
+        if (m_job.files.empty() || m_job.store.folder.empty()) {
+            fail<UsageError>("--add needs a file, and the --store to add it to");
+        }
+        if (load.replace || load.resume || load.shards || load.replicas) {
+            fail<UsageError>("--add fills the indices that there are, so it cannot go with --replace, --resume, "
+                             "--shards or --replicas");
+        }
+        require_remembered_settings();
+        UpdateJob update;
+        update.files = m_job.files;
+        update.adds_files = true;
+        update.force = load.force;
+        update.store = m_job.store;
+        update.cluster = m_job.cluster;
+        run_update(std::move(update));
+        return {};
+    }
+
+    void require_remembered_settings() const {
+        const Store store(m_job.store.folder, Access::write);
+        const Snapshot snapshot(store);
+        const DocumentOptions remembered = read_document_options(snapshot);
+        if (as_record(m_job.documents.over(remembered)) != as_record(remembered)) {
+            fail<UsageError>(
+                "--add makes documents as the store's first import did; to change that for all sources, run "
+                "`osmdex import --store {} --replace` with the new options",
+                m_job.store.folder);
+        }
+        if (const bool has_index = IndexBinding::read(snapshot).has_value(); m_job.no_index == has_index) {
+            fail<UsageError>("the store has {} index, and --add cannot change that", has_index ? "an" : "no");
+        }
     }
 
     ImportResult rebuild_index() {

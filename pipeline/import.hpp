@@ -8,6 +8,7 @@ namespace osmdex {
 
 struct ImportJob {
     std::vector<std::string> files; ///< with none, the index is rebuilt from the store
+    bool add = false;               ///< they become further sources of the store, each as `[NAME=]FILE`
     LoadOptions load;
     std::optional<bool> no_index; ///< unset: as the store that is replaced has it
     DocumentChoices documents;

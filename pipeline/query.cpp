@@ -15,11 +15,11 @@ QueryResult run_query(QueryJob job, const TextSink& sink) {
             writes_shapes ? std::vector{"tags", "shape"} : std::vector{"tags", "centroid", "lengthKm", "areaKm2"};
     }
     Cluster cluster(job.cluster.reading_options());
-    Query query(cluster, job.cluster.names(), job.question);
+    Query query(cluster, job.cluster.all_names(), job.question);
 
     QueryResult result;
     if (job.explains) {
-        log::info("POST /{}/_search{}", job.cluster.names().name(),
+        log::info("POST /{}/_search{}", query.target(),
                   query.is_exact() ? ""
                                    : "; it may find too much, as osmdex applies the rest of the query to the hits");
         sink((job.counts ? query.count_request() : query.request()).dump(2) + "\n");

@@ -63,13 +63,26 @@ void ReplacedStore::hand_over(Transaction& transaction, bool keeps_region) const
         write_region(transaction, region);
     }
     StoreState fresh = StoreState::read(transaction);
-    if (fresh.feed_url.empty() && !state.feed_url.empty() && extent.overlaps(new_extent)) {
-        fresh.feed_url = state.feed_url;
-        fresh.sequence = StoreState::none; // so that the place in that feed is found by time
-        fresh.write(transaction);
-    } else if (!state.feed_url.empty() && fresh.feed_url != state.feed_url) {
-        log::warning("the store no longer follows {}, as the new file {}; `osmdex update --source` names the feed",
-                     state.feed_url, fresh.feed_url.empty() ? "lies elsewhere" : "names " + fresh.feed_url);
+    for (Source& source : fresh.sources) {
+        const Source* old = state.sources.find(source.name);
+        if (state.sources.size() == 1 && fresh.sources.size() == 1) {
+            old = extent.overlaps(new_extent) ? &state.sources.front() : nullptr;
+        } else if (old != nullptr && !old->box.intersects(source.box)) {
+            old = nullptr;
+        }
+        if (source.feed_url.empty() && old != nullptr && !old->feed_url.empty()) {
+            source.feed_url = old->feed_url;
+            source.is_feed_confirmed = old->is_feed_confirmed;
+            source.forget_place();
+        }
+    }
+    fresh.write(transaction);
+    for (const std::string& feed : state.sources.feeds()) {
+        if (fresh.sources.following(feed).empty()) {
+            const std::vector<std::string> feeds = fresh.sources.feeds();
+            log::warning("the store no longer follows {}, as the new file {}; `osmdex update --source` names the feed",
+                         feed, feeds.empty() ? "lies elsewhere" : fmt::format("names {}", fmt::join(feeds, ", ")));
+        }
     }
     for (const auto& [name, work] : outputs) {
         write_cursor(transaction, name, fresh.commit);

@@ -16,8 +16,8 @@ struct ReplacedStore {
     /// Throws if the new store has under half as much, unless the old one is no more than a sample.
     void refuse_much_smaller(const StoreState& fresh) const;
 
-    /// Gives a new store the region, the outputs and, if its file names none, the feed. Throws if the region is
-    /// kept although the new data lies elsewhere.
+    /// Gives a new store the region, the outputs and, where a file names none, its old source's feed. Throws if the
+    /// region is kept although the new data lies elsewhere.
     void hand_over(Transaction& transaction, bool keeps_region) const;
 
     Path folder;

@@ -38,6 +38,10 @@ StatisticsQuestion with_times(const StatsJob& job, Coverage coverage) {
     scope.check(coverage);
     if (!scope.times.empty() && scope.times.back() > scope.limits_in(coverage).until) {
         log::warning("the data ends at {}; it knows nothing of later edits", format_time(coverage.until));
+    } else if (const Time last = scope.times.empty() ? coverage.until : std::min(scope.times.back(), coverage.until);
+               coverage.oldest_source > 0 && last > std::max(coverage.oldest_source, coverage.from)) {
+        log::warning("one of the sources ends at {}; it knows nothing of later edits",
+                     format_time(coverage.oldest_source));
     }
     return question;
 }

@@ -6,10 +6,33 @@
 #include "indexer/loading/index_sync.hpp"
 #include "replication/updater.hpp"
 #include "store/reader_list.hpp"
+#include <ranges>
 
 namespace osmdex {
 
 namespace {
+
+Json time_or_null(Time time) {
+    return time > 0 ? Json(format_time(time)) : Json();
+}
+
+Json number_or_null(int64_t number) {
+    return number >= 0 ? Json(number) : Json();
+}
+
+Json lag_or_null(Time time) {
+    return time > 0 && !is_in_future(time) ? Json(std::max<Time>(now() - time, 0)) : Json();
+}
+
+Json source_status(const Source& source) {
+    const auto& [min, max] = source.box;
+    return {{"name", source.name},
+            {"region", source.box.empty() ? Json() : Json{min.lon(), min.lat(), max.lon(), max.lat()}},
+            {"feed", source.feed_url.empty() ? Json() : Json(source.feed_url)},
+            {"sequence", number_or_null(source.sequence)},
+            {"timestamp", time_or_null(source.time)},
+            {"lagSeconds", lag_or_null(source.time)}};
+}
 
 Json queue_status(const std::string& url, Duration timeout) {
     SequenceQueue queue(url, timeout);
@@ -68,18 +91,24 @@ Json store_status(const Store& store) {
     const auto readers = list_readers(store.path()); // before this becomes one
     const Snapshot snapshot(store);
     const StoreState& state = snapshot.state();
-    const auto time_or_null = [](Time time) { return time > 0 ? Json(format_time(time)) : Json(); };
-    const auto number_or_null = [](int64_t number) { return number != StoreState::none ? Json(number) : Json(); };
+    const Sources& sources = state.sources;
+    // With several feeds, a feed and a sequence are only told for each source.
+    const std::vector<std::string> feeds = sources.feeds();
+    int64_t sequence = sources.size() == 1 ? sources[0].sequence : no_sequence;
+    if (feeds.size() == 1) {
+        sequence = std::ranges::min(sources.following(feeds[0]) | std::views::transform([&](uint32_t source) {
+                                        return sources.numbered(source).sequence;
+                                    }));
+    }
     Json status = {{"path", store.path()},
                    {"bytes", snapshot.size_on_disk()},
                    {"commit", state.commit},
-                   {"source", state.feed_url.empty() ? Json() : Json(state.feed_url)},
-                   {"sequence", number_or_null(state.sequence)},
-                   {"timestamp", time_or_null(state.data_time)},
-                   {"lagSeconds", state.data_time > 0 && !is_in_future(state.data_time)
-                                      ? Json(std::max<Time>(now() - state.data_time, 0))
-                                      : Json()},
-                   {"historyFrom", time_or_null(state.covered_from)},
+                   {"source", feeds.size() == 1 ? Json(feeds[0]) : Json()},
+                   {"sequence", number_or_null(sequence)},
+                   {"timestamp", time_or_null(sources.oldest_time())},
+                   {"lagSeconds", lag_or_null(sources.oldest_time())},
+                   {"sources", std::vector(std::from_range, sources | std::views::transform(source_status))},
+                   {"historyFrom", time_or_null(state.whole_from())},
                    {"keepHistorySeconds", number_or_null(state.keep_history)},
                    {"cursors", Json::object()},
                    {"readers", Json::array()},
@@ -100,6 +129,11 @@ Json store_status(const Store& store) {
     status["cursors"].erase(stamp_cursor);
     add_waiting_to_status(store, status);
     return status;
+}
+
+std::string region_text(const Json& source) {
+    const Json& region = source.at("region");
+    return region.is_null() ? "" : fmt::format("{}", fmt::join(region.get<std::vector<double>>(), ","));
 }
 
 Json run_status(const StatusJob& job) {

@@ -8,6 +8,9 @@ namespace osmdex {
 /// Where a store and its outputs stand, as `osmdex status --json` prints it.
 Json store_status(const Store& store);
 
+/// The `region` of a source in that status, as `W,S,E,N`; empty if it has none.
+std::string region_text(const Json& source);
+
 struct StatusJob {
     std::string store; ///< may be empty, as may the queue
     std::string queue;

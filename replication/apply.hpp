@@ -12,6 +12,7 @@ struct ChangeCounts {
     uint64_t applied = 0;
     uint64_t known = 0;   ///< the store had that version or a later one
     uint64_t outside = 0; ///< of the region
+    uint64_t held = 0;    ///< deletions of what another source still holds
     uint64_t redated = 0; ///< their timestamps could not be true
 
     ChangeCounts& operator+=(const ChangeCounts& other);

@@ -38,7 +38,7 @@ Diff Diff::read(const InputFile& input) {
             }
         }
         if (reader->header.content == FileHeader::Content::snapshot && !reader->header.may_be_changes) {
-            fail("this is a data file, not a change file; load it with `osmdex import`");
+            fail("this is a data file, not a change file; give an extract to `osmdex update` in a run of its own");
         }
         diff.generator = reader->header.generator;
         // Coordinates on a parent say nothing of when or how its members changed.

@@ -2,6 +2,7 @@
 
 #include "input/osm_reader.hpp"
 #include "replication/feed.hpp"
+#include "store/sources.hpp"
 
 namespace osmdex {
 
@@ -11,6 +12,7 @@ struct Diff {
     ObjectBuffer buffer; ///< by type, id and version
     std::optional<FeedState> state;
     bool from_feed = false;
+    SourceNumbers sources;    ///< those that it is for; for a loose file, empty unless the user named one
     bool from_editor = false; ///< its edits were never uploaded, so they have no version numbers of their own
     std::string generator;    ///< the program that wrote it, if it says
     Time newest_edit = 0;

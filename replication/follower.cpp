@@ -68,7 +68,7 @@ void Follower::run_output(Output& output) {
     for (int failures = 0; !stop_requested();) {
         std::unique_lock lock(m_mutex);
         const uint64_t seen = m_wakes;
-        const bool is_last = m_source_done;
+        const bool is_last = m_inputs_done;
         lock.unlock();
         const auto work = [&] {
             output.catch_up();
@@ -93,31 +93,40 @@ void Follower::run_output(Output& output) {
     }
 }
 
-void Follower::run(const std::string& source_name, const std::function<void()>& source,
-                   const std::vector<std::unique_ptr<Output>>& outputs) {
-    // A failure cancels all the tasks, which must not reach the caller's other work.
-    Context::current().subjob().run([&] { run_tasks(source_name, source, outputs); });
-}
-
-void Follower::run_tasks(const std::string& source_name, const std::function<void()>& source,
-                         const std::vector<std::unique_ptr<Output>>& outputs) {
-    const Context& context = Context::current();
-    std::vector<std::jthread> threads;
-    threads.reserve(outputs.size());
-    for (const auto& output : outputs) {
-        threads.emplace_back([&] { context.run([&] { run_output(*output); }); });
-    }
+void Follower::run_input(const Input& input) {
     for (int failures = 0; !stop_requested();) {
-        failures = attempt(source_name, source) ? 0 : failures + 1;
+        failures = attempt(input.name, input.advance) ? 0 : failures + 1;
         if (!m_interval) {
-            const std::scoped_lock lock(m_mutex);
-            m_source_done = true;
-            break;
+            return;
         }
         rest(failures == 0 ? *m_interval : pause_after(failures));
     }
+}
+
+void Follower::run(const std::vector<Input>& inputs, const std::vector<std::unique_ptr<Output>>& outputs) {
+    // A failure cancels all the tasks, which must not reach the caller's other work.
+    Context::current().subjob().run([&] { run_tasks(inputs, outputs); });
+}
+
+void Follower::run_tasks(const std::vector<Input>& inputs, const std::vector<std::unique_ptr<Output>>& outputs) {
+    const Context& context = Context::current();
+    std::vector<std::jthread> output_threads;
+    output_threads.reserve(outputs.size());
+    for (const auto& output : outputs) {
+        output_threads.emplace_back([&] { context.run([&] { run_output(*output); }); });
+    }
+    std::vector<std::jthread> input_threads;
+    input_threads.reserve(inputs.size());
+    for (const Input& input : inputs) {
+        input_threads.emplace_back([&] { context.run([&] { run_input(input); }); });
+    }
+    input_threads.clear();
+    if (!m_interval) {
+        const std::scoped_lock lock(m_mutex);
+        m_inputs_done = true;
+    }
     wake();
-    threads.clear();
+    output_threads.clear();
     if (m_failure) {
         std::rethrow_exception(m_failure);
     }

@@ -31,7 +31,7 @@ public:
     virtual void finish() {}
 };
 
-/// Runs a source of commits and the outputs side by side, so that none holds up another.
+/// Runs the feeds and the outputs side by side, so that none holds up another.
 class Follower {
 public:
     /// With `interval`, it polls that often until it is stopped, and rides out outages. Without, it makes one pass.
@@ -40,18 +40,23 @@ public:
     /// Tells the outputs that there is a new commit.
     void wake();
 
-    /// Throws the first failure, after the others have done what they can.
-    void run(const std::string& source_name, const std::function<void()>& source,
-             const std::vector<std::unique_ptr<Output>>& outputs);
+    /// What makes commits: a feed, or some files.
+    struct Input {
+        std::string name;
+        std::function<void()> advance;
+    };
 
-    /// The latest failure of each task (the source or an output) that is failing now; empty for one that is well.
+    /// Throws the first failure, after the others have done what they can.
+    void run(const std::vector<Input>& inputs, const std::vector<std::unique_ptr<Output>>& outputs);
+
+    /// The latest failure of each task (an input or an output) that is failing now; empty for one that is well.
     std::map<std::string, std::string> health() const;
 
 private:
     /// Returns whether `work` succeeded.
     bool attempt(const std::string& task, const std::function<void()>& work);
-    void run_tasks(const std::string& source_name, const std::function<void()>& source,
-                   const std::vector<std::unique_ptr<Output>>& outputs);
+    void run_tasks(const std::vector<Input>& inputs, const std::vector<std::unique_ptr<Output>>& outputs);
+    void run_input(const Input& input);
     void run_output(Output& output);
 
     /// Waits for `duration`, for the run to end or, with `woken`, for that to hold.
@@ -62,7 +67,7 @@ private:
     mutable std::mutex m_mutex;
     std::condition_variable m_changed;
     uint64_t m_wakes = 0;
-    bool m_source_done = false;
+    bool m_inputs_done = false;
     std::exception_ptr m_failure;
     std::map<std::string, std::string> m_health;
 };

@@ -81,4 +81,10 @@ bool covers_far_more(const Diff& diff, const Extent& extent) {
     return 2 * foreign > located && zones.size() >= least_zones;
 }
 
+void refuse_planet(const std::string& name) {
+    fail<Refusal>("{} has changes all over the planet, but the store holds an extract; add --region W,S,E,N or "
+                  "--region FILE.geojson to take only your area, or follow the extract's own feed",
+                  name);
+}
+
 } // namespace osmdex

@@ -16,4 +16,7 @@ std::set<ObjectId> select_in_region(const Diff& diff, const Region& region, Stor
 /// the map.
 bool covers_far_more(const Diff& diff, const Extent& extent);
 
+/// Throws the Refusal for such a diff or feed, in a store that has no region.
+[[noreturn]] void refuse_planet(const std::string& name);
+
 } // namespace osmdex

@@ -3,57 +3,10 @@
 #include "base/context.hpp"
 #include "base/log.hpp"
 #include "base/stop.hpp"
+#include "replication/feed_place.hpp"
 #include "store/compaction.hpp"
 
 namespace osmdex {
-namespace {
-
-/// Where the feed stood when the store's data was current.
-FeedState position_by_time(Feed& feed, const FeedState& newest, const StoreState& state) {
-    // Not `data_time`: a loose file moves that on, and need not hold all the edits up to then.
-    const Time whole_until = std::max(state.base_time, state.sequence_time);
-    if (whole_until == 0) {
-        fail<Refusal>("the imported file has no timestamps, so its place in {} is unknown; give --after-sequence",
-                      feed.name());
-    }
-    // The newest edit says only that the data is no older. Edits reach a feed late and out of order, so go further
-    // back.
-    const Time margin = state.sequence_time == whole_until ? 0 : 3 * seconds_per_hour;
-    const FeedState found = feed.last_before(whole_until - margin, newest);
-    if (found.time > whole_until) {
-        fail<Refusal>(
-            "{} begins at {} (sequence {}), but the store's data is from {}, so edits would be missed; import a "
-            "newer file or, if there were none, give --after-sequence {}",
-            feed.name(), format_time(found.time), found.sequence, format_time(whole_until),
-            found.sequence - (found.sequence > 0 && feed.has_diff(found.sequence) ? 1 : 0));
-    }
-    if (newest.time < whole_until) {
-        log::warning("{} ends at {}, before the store's data; if it is not just behind, check --source", feed.name(),
-                     format_time(newest.time));
-    }
-    log::info("the data of {} continues after sequence {} of {}", format_time(whole_until), found.sequence,
-              feed.name());
-    return found;
-}
-
-/// Whether the store's sequence number counts in this feed, as in a mirror of the one that it came from.
-bool shares_numbering(Feed& feed, const StoreState& state) {
-    if (state.sequence == StoreState::none) {
-        return false;
-    }
-    if (state.feed_url == feed.name() || (state.feed_url.empty() && state.sequence_time == 0)) {
-        return true;
-    }
-    const auto same = feed.state(state.sequence);
-    if (same) {
-        return same->time == state.sequence_time;
-    }
-    // The mirror may begin just after that place. Its next state must then follow soon after in time, too.
-    const auto next = feed.state(state.sequence + 1);
-    return next && next->time > state.sequence_time && next->time - state.sequence_time <= 2 * seconds_per_day;
-}
-
-} // namespace
 
 Updater::Updater(const Store& store, ApplyOptions options, std::function<void()> committed)
     : m_store(store), m_options(std::move(options)), m_committed(std::move(committed)) {
@@ -68,78 +21,138 @@ std::string describe_future_store(const Store& store) {
                        store.path().string(), format_time(Snapshot(store).state().data_time));
 }
 
-void Updater::apply_files(const std::vector<std::string>& sources) {
-    apply_all(sources.size(), [&](size_t i) {
-        const auto input = std::make_shared<InputFile>(InputFile::open(sources[i]));
-        return Fetched{input->file.size(), [&sources, i, input] { return Diff::read_loose(*input, sources[i]); }};
+void Updater::apply_files(const std::vector<ChangeFile>& files) {
+    apply_all("", files.size(), [&](size_t i) {
+        const auto input = std::make_shared<InputFile>(files[i].open());
+        return Fetched{input->file.size(), [&file = files[i], input] {
+                           Diff diff = Diff::read_loose(*input, file.path);
+                           diff.sources = file.sources;
+                           return diff;
+                       }};
     });
 }
 
-int64_t Updater::find_position(Feed& feed, const FeedState& newest, std::optional<int64_t> after) {
-    StoreState state = Snapshot(m_store).state();
-    FeedState position{state.sequence, state.sequence_time};
-    if (after && *after > newest.sequence) {
-        fail<Refusal>("--after-sequence {} is past the end of {}, which is at {}", *after, feed.name(),
-                      newest.sequence);
+FeedState Updater::attach(Feed& feed, const FeedMatch& match, const GivenPlaces& given) {
+    const FeedState newest = feed.newest();
+    const Sources before = Snapshot(m_store).state().sources;
+    std::vector<Source> moved;
+    for (const uint32_t number : match.sources) {
+        Source source = before.numbered(number);
+        const std::string prefix = before.size() > 1 ? source.name + "=" : "";
+        const bool is_new_feed = source.feed_url != feed.name();
+        FeedState place;
+        if (given.contains(number)) {
+            const int64_t sequence = given.at(number);
+            if (sequence > newest.sequence) {
+                fail<Refusal>("--after-sequence {} is past the end of {}, which is at {}", sequence, feed.name(),
+                              newest.sequence);
+            }
+            place = feed.state(sequence).value_or(FeedState{sequence, 0});
+        } else {
+            if (is_new_feed && has_missed_edits(m_store, feed, newest, source)) {
+                log::warning("{} may lack edits that {} did not have, so it goes back to the time of its file",
+                             source.name, source.feed_url);
+                source.forget_place();
+            }
+            place = find_place(feed, newest, source, prefix);
+        }
+        source.feed_url = feed.name();
+        source.is_feed_confirmed = match.is_named || (is_new_feed ? match.is_confirmed : source.is_feed_confirmed);
+        source.sequence = place.sequence;
+        source.sequence_time = place.time;
+        if (source != before.numbered(number)) {
+            moved.push_back(std::move(source));
+        }
     }
-    if (after) {
-        position = feed.state(*after).value_or(FeedState{*after, 0});
-    } else if (!shares_numbering(feed, state)) {
-        position = position_by_time(feed, newest, state);
+    if (!moved.empty()) {
+        const std::scoped_lock lock(m_mutex);
+        commit();
+        m_store.write([&](Transaction& transaction) {
+            StoreState state = StoreState::read(transaction);
+            for (const Source& source : moved) {
+                state.sources.numbered(source.number) = source;
+            }
+            state.write(transaction);
+        });
     }
-    if (newest.sequence < position.sequence && newest.time > state.data_time) {
-        fail<Refusal>(
-            "{} is at sequence {}, below the store's {}, yet newer, so it was numbered anew; give --after-sequence",
-            feed.name(), newest.sequence, position.sequence);
-    }
-    if (state.feed_url != feed.name() || state.sequence != position.sequence) {
-        state.feed_url = feed.name();
-        state.sequence = position.sequence;
-        state.sequence_time = position.time;
-        m_store.write([&](Transaction& transaction) { state.write(transaction); });
-    }
-    return position.sequence;
+    return newest;
 }
 
-void Updater::catch_up(Feed& feed, std::optional<int64_t>& after) {
-    const FeedState newest = feed.newest();
-    const int64_t position = find_position(feed, newest, after);
-    after.reset();
-    apply_all(static_cast<size_t>(std::max<int64_t>(newest.sequence - position, 0)), [&](size_t i) {
+ChangeCounts Updater::take_counts(const std::string& feed) {
+    const std::scoped_lock lock(m_mutex);
+    return std::exchange(m_counts[feed], {});
+}
+
+void Updater::catch_up(Feed& feed, const FeedState& newest, const SourceNumbers& attached) {
+    const Sources sources = Snapshot(m_store).state().sources;
+    int64_t position = newest.sequence;
+    for (const uint32_t source : attached) {
+        position = std::min(position, sources.numbered(source).sequence);
+    }
+    apply_all(feed.name(), static_cast<size_t>(newest.sequence - position), [&](size_t i) {
         const int64_t sequence = position + 1 + static_cast<int64_t>(i);
         auto input = std::make_shared<InputFile>(feed.diff(sequence));
-        return Fetched{
-            input->file.size(),
-            [&feed, &newest, input, sequence, state = sequence == newest.sequence ? newest : feed.state(sequence)] {
-                Diff diff;
-                feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
-                diff.assign_to_feed(sequence, state, newest);
-                return diff;
-            }};
+        return Fetched{input->file.size(), [&feed, &newest, &attached, input, sequence,
+                                            state = sequence == newest.sequence ? newest : feed.state(sequence)] {
+                           Diff diff;
+                           feed.read_diff(sequence, std::move(*input),
+                                          [&](const InputFile& file) { diff = Diff::read(file); });
+                           diff.assign_to_feed(sequence, state, newest);
+                           diff.sources = attached;
+                           return diff;
+                       }};
     });
 }
 
-void Updater::apply_all(size_t count, const Fetch& fetch) {
+void Updater::commit() {
+    const auto counts = std::exchange(m_batch_counts, {});
+    if (const auto batch = std::move(m_batch); batch && batch->state.commit != batch->base().state().commit) {
+        m_store.write([&](Transaction& transaction) { batch->write(transaction); });
+        log::debug("committed the diffs up to {}", format_time(batch->state.data_time));
+        m_committed();
+    }
+    for (const auto& [feed, added] : counts) {
+        m_counts[feed] += added;
+    }
+    compact_if_due(m_store);
+}
+
+void Updater::apply_one(const std::string& feed, Diff diff) {
+    constexpr std::chrono::seconds longest_batch(10);
+    const std::scoped_lock lock(m_mutex);
+    if (!m_batch) {
+        m_batch = std::make_unique<StoreEditor>(m_store);
+        m_batch_start = std::chrono::steady_clock::now();
+    }
+    if (diff.from_feed) {
+        // Sources that share a feed may be at different places in it, and another feed may have taken one over.
+        std::erase_if(diff.sources, [&](uint32_t number) {
+            const Source& source = m_batch->state.sources.numbered(number);
+            return source.feed_url != feed || source.sequence + 1 != diff.state->sequence;
+        });
+        if (diff.sources.empty()) {
+            return;
+        }
+    }
+    try {
+        m_batch_counts[feed] += apply_diff(std::move(diff), m_options, *m_batch);
+    } catch (const Refusal&) {
+        throw;
+    } catch (...) {
+        m_batch.reset(); // it holds half a diff, which another feed's thread must not commit
+        m_batch_counts.clear();
+        throw;
+    }
+    if (m_batch->is_full() || std::chrono::steady_clock::now() - m_batch_start > longest_batch) {
+        commit();
+    }
+}
+
+void Updater::apply_all(const std::string& feed, size_t count, const Fetch& fetch) {
     struct Job {
         Fetched fetched;
         Diff diff;
         std::exception_ptr failure;
-    };
-    const size_t versions_per_batch = memory_budget().versions_per_transaction();
-    constexpr std::chrono::seconds longest_batch(10);
-    std::optional<StoreEditor> editor;
-    ChangeCounts batch;
-    auto batch_start = std::chrono::steady_clock::now();
-    const auto commit = [&] {
-        if (editor && editor->state.commit != editor->base().state().commit) {
-            editor->write();
-            log::debug("committed {} diffs, up to {}", batch.diffs, format_time(editor->state.data_time));
-            m_committed();
-        }
-        editor.reset();
-        m_counts += std::exchange(batch, {});
-        compact_if_due(m_store);
-        batch_start = std::chrono::steady_clock::now();
     };
     // A failure travels with its job, so that the diffs before it are still applied.
     std::exception_ptr failure;
@@ -176,7 +189,7 @@ void Updater::apply_all(size_t count, const Fetch& fetch) {
             return;
         }
         try {
-            batch += apply_diff(std::exchange(job.diff, {}), m_options, editor ? *editor : editor.emplace(m_store));
+            apply_one(feed, std::exchange(job.diff, {}));
         } catch (const Refusal&) {
             failure = std::current_exception();
             failed = true;
@@ -184,9 +197,6 @@ void Updater::apply_all(size_t count, const Fetch& fetch) {
         }
         progress().advance(1);
         bytes_under_way -= parsed_per_packed_byte * job.fetched.bytes;
-        if (editor->size() > versions_per_batch || std::chrono::steady_clock::now() - batch_start > longest_batch) {
-            commit();
-        }
     };
     if (count > 1) {
         progress().begin("applying diffs", count);
@@ -194,6 +204,7 @@ void Updater::apply_all(size_t count, const Fetch& fetch) {
     while (next < count && !failed) {
         run_pipeline<Job>(read, parse, write);
     }
+    const std::scoped_lock lock(m_mutex);
     commit();
     progress().begin("");
     if (failure) {

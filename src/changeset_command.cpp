@@ -23,7 +23,8 @@ class ChangesetCommand : public Command {
 public:
     void declare(Options& options) override {
         options.list("ID", "", m_ids, "Changesets, ranges such as 100-200, or - for ids on standard input");
-        options.integer("--sequence", m_sequence, 0, 999'999'999, "The changesets of this diff");
+        options.value("--sequence", "[NAME=]N", "The changesets of this diff; among several feeds, name its source",
+                      [&](const std::string& text) { m_sequence = parse_sequence(text); });
         options.choice<std::optional<Format>>(
             "--format", m_format, {{"json", Format::json}, {"adiff", Format::adiff}, {"html", Format::html}},
             "Print in this format [json, unless they are published]");
@@ -78,7 +79,7 @@ private:
     }
 
     std::vector<std::string> m_ids;
-    std::optional<int64_t> m_sequence;
+    std::optional<ForSource<int64_t>> m_sequence;
     std::optional<Format> m_format;
     bool m_drain = false;
     Duration m_timeout = PublishOptions().timeout;

@@ -4,13 +4,14 @@
 #include "base/file.hpp"
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
+#include <fmt/format.h>
 
 namespace osmdex {
 
-void ClusterArguments::declare(Options& options) {
+void ClusterArguments::declare(Options& options, const std::string& index_help) {
     options.group("Cluster");
     options.list("--url", "URL", m_choices.urls, "A server; repeat it for fail-over [http://localhost:9200]");
-    options.text("--index", "NAME", m_choices.index, "The name of the aliases [osm]");
+    options.list("--index", "NAME", m_indices, index_help);
     options.text("--ca-cert", "FILE", m_choices.options.ca_cert, "Trust this certificate authority");
     options.text("--user", "NAME", m_choices.user, "Log in, with the password in OSMDEX_PASSWORD or --password-file");
     options.text("--password-file", "FILE", m_password_file, "Read the password from this file");
@@ -40,6 +41,7 @@ void ClusterArguments::declare_bulk(Options& options) {
 
 ClusterChoices ClusterArguments::choices(const std::set<std::string>& typed, std::vector<std::string> more) const {
     ClusterChoices choices = m_choices;
+    choices.index = fmt::format("{}", fmt::join(m_indices, ","));
     choices.password = read_secret(m_password_file, "OSMDEX_PASSWORD");
     choices.options.api_key = read_secret(m_api_key_file, "OSMDEX_API_KEY").value_or("");
     more.insert(more.end(), {"--url", "--index", "--ca-cert", "--user", "--password-file", "--api-key-file",

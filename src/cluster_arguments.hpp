@@ -8,7 +8,7 @@ namespace osmdex {
 /// The options that say where the cluster is and how to talk to it.
 class ClusterArguments {
 public:
-    void declare(Options& options);
+    void declare(Options& options, const std::string& index_help = "The name of the aliases [osm]");
     /// For the commands that write documents.
     void declare_bulk(Options& options);
 
@@ -17,6 +17,7 @@ public:
 
 private:
     ClusterChoices m_choices;
+    std::vector<std::string> m_indices;
     std::string m_password_file;
     std::string m_api_key_file;
 };

@@ -204,6 +204,13 @@ void Command::refuse_typed(const std::vector<std::string>& options, std::string_
     }
 }
 
+void Command::require_typed(const std::string& option, bool is_set) const {
+    if (is_set && !typed.contains(option)) {
+        fail<UsageError>("{} is for one run, so it must be on the command line, and not in a variable or a config file",
+                         option);
+    }
+}
+
 Command* parse_command_line(int argc, const char* const* argv, const std::vector<CommandEntry>& commands) {
     CLI::App program("OpenStreetMap in Elasticsearch or OpenSearch.", "osmdex");
     program.set_version_flag("--version", "osmdex " OSMDEX_VERSION);

@@ -82,6 +82,9 @@ protected:
     /// Throws UsageError if one of the options was typed, as it would have no effect. `reason` follows its name.
     /// Variables and config files serve many commands, so what they set may go unused.
     void refuse_typed(const std::vector<std::string>& options, std::string_view reason) const;
+
+    /// Throws UsageError if an option that deletes or adds data is set, but by a variable or a config file.
+    void require_typed(const std::string& option, bool is_set) const;
 };
 
 struct CommandEntry {

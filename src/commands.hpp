@@ -10,6 +10,7 @@ CommandEntry update_command();
 CommandEntry changeset_command();
 CommandEntry status_command();
 CommandEntry store_command();
+CommandEntry indices_command();
 CommandEntry query_command();
 CommandEntry stats_command();
 

@@ -15,6 +15,8 @@ public:
         options.list("FILE", "", m_job.files,
                      "OSM files (PBF, XML, o5m, OPL), http(s) URLs, or - for standard input; "
                      "with none, the index is rebuilt from --store");
+        options.flag("--add", m_job.add,
+                     "Add the files to the live --store and its index, as further sources; NAME=FILE names one");
         options.flag("--replace", m_job.load.replace,
                      "Replace an index or store that exists, once the new one is complete");
         options.flag("--force", m_job.load.force,
@@ -34,6 +36,7 @@ public:
     }
 
     void run() override {
+        require_typed("--add", m_job.add);
         m_job.store = m_store;
         m_job.cluster = m_cluster.choices(typed, {"--shards", "--replicas", "--resume"});
         ProgressDisplay display;
@@ -46,6 +49,9 @@ public:
             log::info("the store in {} holds {} nodes, {} ways and {} relations{}", m_store.folder, state->objects[0],
                       state->objects[1], state->objects[2],
                       state->data_time > 0 ? ", as of " + format_time(state->data_time) : "");
+            if (state->sources.size() > 1) {
+                log::info("its sources are {}", state->sources.names_of(state->sources.numbers()));
+            }
         }
     }
 

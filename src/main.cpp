@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
 
         std::vector<CommandEntry> commands;
         for (const auto make : {import_command, export_command, update_command, changeset_command, status_command,
-                                store_command, query_command, stats_command}) {
+                                store_command, indices_command, query_command, stats_command}) {
             commands.push_back(make());
         }
         if (Command* command = parse_command_line(argc, argv, commands)) {

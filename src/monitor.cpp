@@ -5,22 +5,46 @@
 #include "pipeline/status.hpp"
 #include "src/command_line.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <httplib.h>
 
 namespace osmdex {
 namespace {
 
+std::string label(std::string_view name, std::string value) {
+    boost::replace_all(value, "\\", "\\\\");
+    boost::replace_all(value, "\"", "\\\"");
+    boost::replace_all(value, "\n", "\\n");
+    return fmt::format(R"({}="{}")", name, value);
+}
+
+/// The same values, each under its key as a label.
+Json by_label(std::string_view name, const Json& values) {
+    Json labelled = Json::object();
+    for (const auto& [key, value] : values.items()) {
+        labelled[label(name, key)] = value;
+    }
+    return labelled;
+}
+
 std::string metrics_text(const Json& status, const std::map<std::string, std::string>& health) {
     std::string text;
-    // `values` is one number, or an object of them by the value of `label`.
-    const auto gauge = [&](std::string_view name, std::string_view help, const Json& values,
-                           std::string_view label = "") {
+    // `values` is one number, or an object of them by their labels.
+    const auto gauge = [&](std::string_view name, std::string_view help, const Json& values) {
         text += fmt::format("# HELP osmdex_{0} {1}\n# TYPE osmdex_{0} gauge\n", name, help);
-        for (const auto& [key, value] : values.items()) {
-            text += fmt::format("osmdex_{}{} {}\n", name,
-                                label.empty() ? "" : fmt::format(R"({{{}="{}"}})", label, key), value.dump());
+        for (const auto& [labels, value] : values.items()) {
+            if (!value.is_null()) {
+                text += fmt::format("osmdex_{}{} {}\n", name, labels.empty() ? "" : "{" + labels + "}", value.dump());
+            }
         }
     };
+    Json sequences;
+    Json lags;
+    for (const Json& source : status["sources"]) {
+        const std::string name = label("source", source["name"]);
+        sequences[name] = source["sequence"];
+        lags[name + "," + label("region", region_text(source))] = source["lagSeconds"];
+    }
     Json behind;
     Json waiting;
     for (const auto& [output, cursor] : status["cursors"].items()) {
@@ -33,16 +57,19 @@ std::string metrics_text(const Json& status, const std::map<std::string, std::st
     for (const auto& [task, failure] : health) {
         up[task] = failure.empty() ? 1 : 0;
     }
-    gauge("sequence", "The last sequence applied from the feed.", status["sequence"]);
-    gauge("lag_seconds", "The age of the data.", status["lagSeconds"]);
+    gauge("sequence", "The last sequence applied from the feed.",
+          status["sequence"].is_null() ? sequences : status["sequence"]);
+    gauge("lag_seconds", "The age of the data in the source that is furthest behind.", status["lagSeconds"]);
+    gauge("source_lag_seconds", "The age of a source's data.", lags);
     gauge("commit", "The store's last commit.", status["commit"]);
     gauge("store_bytes", "The size of the store.", status["bytes"]);
     gauge("store_readers", "The other jobs that are reading the store.", status["readers"].size());
-    gauge("objects", "The objects that exist now.", status["objects"], "type");
-    gauge("output_behind_commits", "The commits that an output has yet to deal with.", behind, "output");
-    gauge("output_waiting_changesets", "The changesets that an output will look at again.", waiting, "output");
+    gauge("objects", "The objects that exist now.", by_label("type", status["objects"]));
+    gauge("output_behind_commits", "The commits that an output has yet to deal with.", by_label("output", behind));
+    gauge("output_waiting_changesets", "The changesets that an output will look at again.",
+          by_label("output", waiting));
     gauge("failed_documents", "The documents that the server rejected for good.", status["failedDocuments"].size());
-    gauge("up", "Whether the last attempt of the feed or an output succeeded.", up, "part");
+    gauge("up", "Whether the last attempt of a feed or an output succeeded.", by_label("part", up));
     return text;
 }
 

@@ -84,7 +84,7 @@ public:
                         {"csv", HitFormat::csv},
                         {"html", HitFormat::html}},
                        "How to print the hits [table]");
-        m_cluster.declare(options);
+        m_cluster.declare(options, "The name to search; repeat it to search several [osm]");
     }
 
     void run() override {

@@ -35,10 +35,25 @@ void describe_store(const Json& store, std::vector<Row>& rows) {
     constexpr size_t most_failures_listed = 20;
     const auto span = [](const Json& seconds) { return format_duration(std::chrono::seconds(seconds.get<int64_t>())); };
     rows.push_back({"store", fmt::format("{}, {}", text_or(store["path"], ""), format_size(store["bytes"]))});
-    rows.push_back({"source", text_or(store["source"], "none")});
-    rows.push_back({"sequence", text_or(store["sequence"], "unknown")});
+    const Json& sources = store["sources"];
+    const auto has_a_feed = [](const Json& source) { return !source["feed"].is_null(); };
+    if (!store["source"].is_null() || std::none_of(sources.begin(), sources.end(), has_a_feed)) {
+        rows.push_back({"source", text_or(store["source"], "none")});
+        rows.push_back({"sequence", text_or(store["sequence"], "unknown")});
+    }
     rows.push_back({"timestamp", text_or(store["timestamp"], "unknown")});
     rows.push_back({"lag", store["lagSeconds"].is_null() ? "unknown" : span(store["lagSeconds"])});
+    rows.push_back({"sources", std::to_string(sources.size())});
+    for (const Json& source : sources) {
+        rows.push_back(
+            {"  " + text_or(source["name"], ""), source["region"].is_null() ? "no region" : region_text(source)});
+        rows.push_back({"    feed", has_a_feed(source) ? fmt::format("{}, sequence {}", text_or(source["feed"], ""),
+                                                                     text_or(source["sequence"], "unknown"))
+                                                       : "none"});
+        rows.push_back({"    lag", source["lagSeconds"].is_null() ? "unknown"
+                                                                  : fmt::format("{}, at {}", span(source["lagSeconds"]),
+                                                                                text_or(source["timestamp"], ""))});
+    }
     rows.push_back({"objects", counts_by_type(store["objects"])});
     rows.push_back({"versions", counts_by_type(store["versions"])});
     rows.push_back(

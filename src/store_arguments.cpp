@@ -57,4 +57,9 @@ const std::string& StoreArguments::required_folder() const {
     return folder;
 }
 
+ForSource<int64_t> parse_sequence(const std::string& text) {
+    const auto [name, number] = split_source_name(text);
+    return {name, Options::to_integer(number, 0, 999'999'999)};
+}
+
 } // namespace osmdex

@@ -17,4 +17,7 @@ struct StoreArguments : StoreChoices {
     const std::string& required_folder() const;
 };
 
+/// Reads `[NAME=]N`.
+ForSource<int64_t> parse_sequence(const std::string& text);
+
 } // namespace osmdex

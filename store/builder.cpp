@@ -4,6 +4,7 @@
 #include "base/output_file.hpp"
 #include "net/http.hpp"
 #include "store/filler.hpp"
+#include "store/holdings.hpp"
 #include "store/retention.hpp"
 
 namespace osmdex {
@@ -16,25 +17,47 @@ Path made_folder(const Path& path) {
 
 } // namespace
 
+Source source_of_file(const SortedInput::FileSummary& file) {
+    const FileHeader& header = file.header;
+    // A file's header is not the user's word, so it may name a web address and no folder or bucket.
+    const std::string feed_url = is_http_url(header.feed_url) ? Url(header.feed_url).shown() : "";
+    const Time time = header.timestamp.value_or(file.newest_edit);
+    const bool is_history = header.content == FileHeader::Content::history;
+    return {.name = source_name_for(file.name),
+            .box = file.box,
+            .checksum = file.checksum,
+            .header_url = feed_url,
+            .file_time = time,
+            .is_file_time_exact = header.timestamp.has_value(),
+            .history_from = is_history ? 0 : std::max<Time>({time, file.newest_edit, 1}),
+            .time = time,
+            .feed_url = feed_url,
+            .sequence = header.sequence.value_or(no_sequence),
+            .sequence_time = header.timestamp.value_or(0)};
+}
+
 StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
     data.require_past_edits();
-    const FileHeader& header = data.header();
-    const bool is_history = header.content == FileHeader::Content::history;
     StoreState state;
-    state.base_time = state.data_time = header.timestamp.value_or(data.newest_edit());
-    state.keep_history = keep_history.value_or(is_history ? StoreState::none : default_retention);
-    if (!is_history) {
-        state.covered_from = std::max<Time>({state.data_time, data.newest_edit(), 1});
+    for (const SortedInput::FileSummary& file : data.files()) {
+        Source source = source_of_file(file);
+        source.number = state.next_source_number++;
+        source.name = state.sources.free_name(source.name);
+        state.base_time = std::max(state.base_time, source.time);
+        state.sources.push_back(std::move(source));
+    }
+    state.data_time = state.sources.oldest_time();
+    state.keep_history = keep_history.value_or(data.has_history() ? StoreState::none : default_retention);
+    if (!data.has_history()) {
+        state.covered_from = state.whole_from();
     } else {
         const Time kept_from = state.keep_history == StoreState::none
                                    ? 0
                                    : state.data_time - std::max(state.keep_history, longest_changeset);
         state.covered_from = std::max(kept_from, data.whole_from());
+        // An empty file among histories counts as plain, but takes nothing from their past.
+        std::ranges::for_each(state.sources, [](Source& source) { source.history_from = 0; });
     }
-    // A file's header is not the user's word, so it may name a web address and no folder or bucket.
-    state.feed_url = is_http_url(header.feed_url) ? Url(header.feed_url).shown() : "";
-    state.sequence = header.sequence.value_or(StoreState::none);
-    state.sequence_time = header.timestamp.value_or(0);
     return state;
 }
 
@@ -59,7 +82,12 @@ StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_
                               .link_changesets_from = state.covered_from - longest_changeset};
     write([&](Transaction& transaction) {
         Filled filled;
-        transaction.replace_all([&](const AppendEntry& append) { filled = fill_tables(data, options, append); });
+        transaction.replace_all([&](const AppendEntry& append) {
+            filled = fill_tables(data, options, append);
+            for (uint32_t source = 0; state.lists_holdings() && source < state.sources.size(); ++source) {
+                append_holdings(source, *data.objects_of_file(source), append);
+            }
+        });
         state.objects = filled.objects;
         state.versions = filled.versions;
         state.write(transaction);

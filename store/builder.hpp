@@ -6,7 +6,10 @@
 
 namespace osmdex {
 
-/// The times and the place in a feed that a store of this data starts with.
+/// What a store knows of a source from its file alone. It has no number yet.
+Source source_of_file(const SortedInput::FileSummary& file);
+
+/// The times and the sources that a store of this data starts with.
 StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history);
 
 /// Makes a new store beside any old one, which stays whole until `publish`.

@@ -29,7 +29,7 @@ public:
         m_state.versions = fill_tables(m_old, {.horizon = m_horizon, .also = also}, append).versions;
         copy_changesets(append);
         copy_outside_changesets(append);
-        m_old.copy_tables(Table::commits, [&](Table table, std::string_view key, std::string_view value) {
+        m_old.copy_tables(Table::holdings, [&](Table table, std::string_view key, std::string_view value) {
             if (table != Table::commits || key_number(key) >= m_first_commit) {
                 append(table, key, value);
             }
@@ -53,7 +53,7 @@ private:
     // These are copied and not made anew, as a link to a pruned version shows that a changeset is no longer whole.
     void copy_changesets(const AppendEntry& append) const {
         LinkPacker packer(Table::changesets, append);
-        for_each_link_block(m_old, Table::changesets, m_first_changeset, [&](std::span<const Link> links) {
+        for_each_link_block(m_old, Table::changesets, {m_first_changeset, INT64_MAX}, [&](std::span<const Link> links) {
             std::ranges::for_each(links, [&](Link link) { packer.add(link); });
         });
         packer.finish();
@@ -63,7 +63,7 @@ private:
     void copy_outside_changesets(const AppendEntry& append) const {
         const Time first_open_day = (m_state.data_time - longest_changeset) / seconds_per_day;
         LinkPacker packer(Table::outside_changesets, append);
-        for_each_link_block(m_old, Table::outside_changesets, 0, [&](std::span<const Link> links) {
+        for_each_link_block(m_old, Table::outside_changesets, {0, INT64_MAX}, [&](std::span<const Link> links) {
             std::vector<KeyRange> changesets;
             for (const Link link : links) {
                 changesets.emplace_back(link.from, link.from);

@@ -74,11 +74,6 @@ std::vector<Rewrite> plan_rewrites(const Snapshot& base, const Edited& edited, s
 
 } // namespace
 
-StoreEditor::StoreEditor(const Store& store) : m_store(store), m_base(store), m_reader(m_base) {
-    state = m_base.state();
-    extent = Extent::read(m_base);
-}
-
 void StoreEditor::prefetch(std::span<const Object> objects) {
     constexpr size_t objects_per_job = 128;
     parallel_for((objects.size() + objects_per_job - 1) / objects_per_job, [&](size_t job) {
@@ -110,7 +105,7 @@ Versions StoreEditor::held_versions(ObjectId object) {
     return edited != m_edited.end() ? edited->second : m_reader.versions(object);
 }
 
-void StoreEditor::add(const Object& version) {
+void StoreEditor::add(const Object& version, ChangesetUse use) {
     const ObjectId object = version.object_id();
     const auto [entry, is_first_edit] = m_edited.try_emplace(object);
     std::vector<Object>& versions = entry->second;
@@ -132,10 +127,14 @@ void StoreEditor::add(const Object& version) {
     state.objects.at(static_cast<size_t>(object.type)) +=
         static_cast<int>(version.visible()) - static_cast<int>(was_visible);
     m_open.touched.push_back(object);
-    if (version.changeset != 0) {
-        m_open.changesets.push_back(version.changeset);
+    if (version.changeset != 0 && use != ChangesetUse::forget) {
+        link_changeset(version, m_links);
+        if (use == ChangesetUse::publish) {
+            m_open.changesets.push_back(version.changeset);
+        } else if (use == ChangesetUse::keep_a_part) {
+            link_changeset_outside(version.changeset, version.time, m_links);
+        }
     }
-    link_changeset(version, m_links);
     if (!same_members) {
         link_members(version, m_links);
     }
@@ -157,9 +156,10 @@ void StoreEditor::note_outside(uint32_t changeset, Time seen) {
     }
 }
 
-void StoreEditor::close_commit(int64_t sequence) {
+void StoreEditor::close_commit(int64_t sequence, SourceNumbers sources) {
     m_open.number = ++state.commit;
     m_open.sequence = sequence;
+    m_open.sources = std::move(sources);
     m_open.time = state.data_time;
     sort_unique(m_open.touched);
     sort_unique(m_open.changesets);
@@ -206,13 +206,13 @@ void StoreEditor::link_moved_objects() {
     m_moved.append_range(m_reader.parents(grown, Type::relation));
     sort_unique(m_moved);
     for (const ObjectId object : m_moved) {
-        if (is_entity(versions(object))) {
-            link_cells(object, box_of(object), m_links);
-        }
+        m_reader.trim();
+        const CellBox box = box_of(object);
+        link_cells(held_versions(object), box, m_links);
     }
 }
 
-void StoreEditor::write() {
+void StoreEditor::write(Transaction& transaction) {
     link_moved_objects();
 
     // From the state before these edits: a cursor only ever moves on, so this is on the safe side.
@@ -230,40 +230,39 @@ void StoreEditor::write() {
         state.covered_from = std::max(state.covered_from, horizon.time);
     }
 
-    m_store.write([&](Transaction& transaction) {
-        constexpr size_t rewrites_at_once = 2048;
-        for (size_t next = 0; next < rewrites.size(); ++next) {
-            if (next % rewrites_at_once == 0) {
-                parallel_for(std::min(rewrites_at_once, rewrites.size() - next),
-                             [&](size_t i) { rewrites[next + i].encode(m_base.cache(), horizon); });
-            }
-            const Rewrite rewrite = std::move(rewrites[next]);
-            if (rewrite.stored) {
-                transaction.erase(table_of(rewrite.type), number_key(*rewrite.stored));
-            }
-            for (const Block& block : rewrite.blocks) {
-                transaction.put(table_of(rewrite.type), number_key(block.last), block.bytes);
-            }
-            state.versions.at(static_cast<size_t>(rewrite.type)) += rewrite.added_versions;
+    constexpr size_t rewrites_at_once = 2048;
+    for (size_t next = 0; next < rewrites.size(); ++next) {
+        if (next % rewrites_at_once == 0) {
+            parallel_for(std::min(rewrites_at_once, rewrites.size() - next),
+                         [&](size_t i) { rewrites[next + i].encode(m_base.cache(), horizon); });
         }
-        for (auto& [table, links] : m_links) {
-            insert_links(transaction, table, std::move(links));
+        const Rewrite rewrite = std::move(rewrites[next]);
+        if (rewrite.stored) {
+            transaction.erase(table_of(rewrite.type), number_key(*rewrite.stored));
         }
-        for (const uint32_t number : expired) {
-            transaction.erase(Table::commits, number_key(number));
+        for (const Block& block : rewrite.blocks) {
+            transaction.put(table_of(rewrite.type), number_key(block.last), block.bytes);
         }
-        for (const Commit& commit : m_commits) {
-            commit.write(transaction);
-        }
-        for (const auto& [name, value] : records) {
-            write_record(transaction, name, value);
-        }
-        const uint64_t pruned =
-            m_base.total_versions() + size() - std::reduce(state.versions.begin(), state.versions.end());
-        write_stale_links(transaction, read_stale_links(m_base) + pruned + m_outside.size());
-        extent.write(transaction);
-        state.write(transaction);
-    });
+        state.versions.at(static_cast<size_t>(rewrite.type)) += rewrite.added_versions;
+    }
+    for (auto& [table, links] : m_links) {
+        insert_links(transaction, table, std::move(links));
+    }
+    for (const uint32_t number : expired) {
+        transaction.erase(Table::commits, number_key(number));
+    }
+    for (const Commit& commit : m_commits) {
+        commit.write(transaction);
+    }
+    for (const auto& [name, value] : records) {
+        write_record(transaction, name, value);
+    }
+    const uint64_t pruned =
+        m_base.total_versions() + size() - std::reduce(state.versions.begin(), state.versions.end());
+    write_stale_links(transaction, read_stale_links(m_base) + pruned + m_outside.size());
+    holdings.write(transaction);
+    extent.write(transaction);
+    state.write(transaction);
 }
 
 } // namespace osmdex

@@ -75,9 +75,7 @@ private:
             job.locations.push_back(latest.location);
         }
         job.boxes.emplace_back(latest.id, box);
-        if (is_entity(versions)) {
-            link_cells(latest.object_id(), box, job.links);
-        }
+        link_cells(versions, box, job.links);
         for (const Object& version : versions) {
             link_members(version, job.links);
         }
@@ -94,6 +92,7 @@ private:
         job.boxes.clear();
         for (const Location location : std::exchange(job.locations, {})) {
             m_filled.extent.add(location);
+            m_filled.box.extend(location);
         }
         for (auto& [table, links] : job.links) {
             m_sorters[table].add(links);

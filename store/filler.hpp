@@ -18,6 +18,7 @@ struct Filled {
     std::array<uint64_t, 3> objects{};
     std::array<uint64_t, 3> versions{};
     Extent extent;
+    Box box; ///< around the nodes, give or take a cell
 };
 
 /// Appends a dataset's objects, and the link tables that follow from them. Importing, compacting and migrating all

@@ -12,6 +12,24 @@
 namespace osmdex {
 namespace {
 
+/// Format 1 knew no sources, and had one place in one feed for all its data.
+StoreState with_one_source(Json state) {
+    Source source{.name = "data",
+                  .file_time = state.at("base_time"),
+                  .time = state.at("data_time"),
+                  .feed_url = state.at("feed_url"),
+                  .sequence = state.at("sequence"),
+                  .sequence_time = state.at("sequence_time")};
+    source.is_file_time_exact = source.file_time == source.sequence_time;
+    state["sources"] = Json::array({source});
+    state["next_source_number"] = 1;
+    return state;
+}
+
+} // namespace
+
+namespace {
+
 constexpr std::array table_names{"nodes",         "ways",       "relations", "node_ways", "node_relations",
                                  "way_relations", "changesets", "cells",     "commits",   "records"};
 
@@ -87,7 +105,7 @@ void Format1Store::open() {
     if (!state || state->first != "state") {
         fail_as_damaged(m_file, "does not say where the store stands");
     }
-    m_state = parse_json(state->second, m_file.string());
+    m_state = with_one_source(parse_json(state->second, m_file.string()));
 }
 
 void Format1Store::check(int code) const {

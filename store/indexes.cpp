@@ -45,6 +45,23 @@ std::vector<ObjectId> members_of_groups(const std::vector<Link>& links) {
     return objects;
 }
 
+std::vector<ObjectId> find_in_cells(const Transaction& transaction, Table table, std::span<const Box> boxes) {
+    std::vector<Link> links;
+    for (const Box& box : boxes) {
+        CellBox cells;
+        cells.extend(box.min);
+        cells.extend(box.max);
+        std::vector<KeyRange> rows;
+        for (unsigned level = 0; level < cell_levels; ++level) {
+            for (int row = cells.south >> level; row <= cells.north >> level; ++row) {
+                rows.emplace_back(cell_key(level, row, cells.west >> level), cell_key(level, row, cells.east >> level));
+            }
+        }
+        links.append_range(find_links(transaction, table, rows));
+    }
+    return members_of_groups(links);
+}
+
 } // namespace
 
 void CellBox::extend(Location location) {
@@ -82,7 +99,7 @@ void link_changeset_outside(uint32_t changeset, Time seen, LinkSets& links) {
     add_link(links[Table::outside_changesets], {changeset, seen / seconds_per_day});
 }
 
-void link_cells(ObjectId object, const CellBox& box, LinkSets& links) {
+void link_cells(Versions versions, const CellBox& box, LinkSets& links) {
     if (box.empty()) {
         return;
     }
@@ -91,7 +108,8 @@ void link_cells(ObjectId object, const CellBox& box, LinkSets& links) {
     while ((box.east >> level) - (box.west >> level) > 1 || (box.north >> level) - (box.south >> level) > 1) {
         ++level;
     }
-    auto& cells = links[Table::cells];
+    const ObjectId object = versions.back().object_id();
+    auto& cells = links[is_entity(versions) ? Table::cells : Table::untagged_cells];
     for (int row = box.south >> level; row <= box.north >> level; ++row) {
         for (int column = box.west >> level; column <= box.east >> level; ++column) {
             add_link(cells, {cell_key(level, row, column), IdGroup(object).code()});
@@ -139,20 +157,11 @@ std::vector<uint32_t> list_changesets(const Transaction& transaction, uint32_t f
 }
 
 std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<const Box> boxes) {
-    std::vector<Link> links;
-    for (const Box& box : boxes) {
-        CellBox cells;
-        cells.extend(box.min);
-        cells.extend(box.max);
-        std::vector<KeyRange> rows;
-        for (unsigned level = 0; level < cell_levels; ++level) {
-            for (int row = cells.south >> level; row <= cells.north >> level; ++row) {
-                rows.emplace_back(cell_key(level, row, cells.west >> level), cell_key(level, row, cells.east >> level));
-            }
-        }
-        links.append_range(find_links(transaction, Table::cells, rows));
-    }
-    return members_of_groups(links);
+    return find_in_cells(transaction, Table::cells, boxes);
+}
+
+std::vector<ObjectId> find_untagged_nodes(const Transaction& transaction, std::span<const Box> boxes) {
+    return find_in_cells(transaction, Table::untagged_cells, boxes);
 }
 
 } // namespace osmdex

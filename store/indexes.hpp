@@ -60,7 +60,8 @@ void link_members(const Object& version, LinkSets& links);
 void link_changeset(const Object& version, LinkSets& links);
 /// Notes that a changeset has edits which the store did not take, and the day on which it saw them.
 void link_changeset_outside(uint32_t changeset, Time seen, LinkSets& links);
-void link_cells(ObjectId object, const CellBox& box, LinkSets& links);
+/// Nodes that never had a tag have a table of their own, as most questions are not about them.
+void link_cells(Versions versions, const CellBox& box, LinkSets& links);
 
 // Each of these returns a sorted list of candidates.
 
@@ -78,5 +79,7 @@ std::vector<uint32_t> list_changesets(const Transaction& transaction, uint32_t f
 
 /// The entities that have ever reached into one of the boxes.
 std::vector<ObjectId> find_entities(const Transaction& transaction, std::span<const Box> boxes);
+/// The same for the nodes that are no entities.
+std::vector<ObjectId> find_untagged_nodes(const Transaction& transaction, std::span<const Box> boxes);
 
 } // namespace osmdex

@@ -16,6 +16,12 @@ std::string key_of(Link link) {
     return number_key(link.from) + number_key(link.to);
 }
 
+void put_links(Transaction& transaction, Table table, std::span<const Link> sorted, size_t block_size) {
+    LinkPacker packer(table, std::bind_front(&Transaction::put, &transaction), block_size);
+    std::ranges::for_each(sorted, [&](Link link) { packer.add(link); });
+    packer.finish();
+}
+
 } // namespace
 
 void LinkPacker::add(Link link) {
@@ -75,13 +81,17 @@ std::vector<Link> find_links(const Transaction& transaction, Table table, std::s
     return found;
 }
 
-void for_each_link_block(const Transaction& transaction, Table table, int64_t first,
+void for_each_link_block(const Transaction& transaction, Table table, KeyRange keys,
                          const std::function<void(std::span<const Link>)>& visit) {
-    for (auto block = transaction.seek(table, number_key(first)); block;
+    for (auto block = transaction.seek(table, number_key(keys.first)); block;
          block = transaction.seek(table, block->key + '\0')) {
         throw_if_stopped();
         const std::vector<Link> links = unpack_links(block->value);
-        visit({std::ranges::lower_bound(links, first, {}, &Link::from), links.end()});
+        visit({std::ranges::lower_bound(links, keys.first, {}, &Link::from),
+               std::ranges::upper_bound(links, keys.second, {}, &Link::from)});
+        if (links.back().from > keys.second) {
+            return;
+        }
     }
 }
 
@@ -106,11 +116,36 @@ void insert_links(Transaction& transaction, Table table, std::vector<Link> links
         // A block may grow by half before it splits, or each insertion would leave a crumb behind.
         const bool splits =
             merged.size() > stored.size() * 3 / 2 || block->value.size() > LinkPacker::full_block * 3 / 2;
-        LinkPacker packer(table, std::bind_front(&Transaction::put, &transaction),
-                          splits ? LinkPacker::full_block : SIZE_MAX);
-        std::ranges::for_each(merged, [&](Link link) { packer.add(link); });
-        packer.finish();
+        put_links(transaction, table, merged, splits ? LinkPacker::full_block : SIZE_MAX);
     }
+}
+
+void erase_links(Transaction& transaction, Table table, std::vector<Link> links) {
+    sort_unique(links);
+    for (auto next = links.begin(); next != links.end();) {
+        const auto block = transaction.seek(table, key_of(*next));
+        if (!block) {
+            return;
+        }
+        const std::vector<Link> stored = unpack_links(block->value);
+        const auto end = std::upper_bound(next, links.end(), stored.back());
+        std::vector<Link> left;
+        std::set_difference(stored.begin(), stored.end(), std::exchange(next, end), end, std::back_inserter(left));
+        if (left.size() < stored.size()) {
+            transaction.erase(table, block->key);
+            put_links(transaction, table, left, SIZE_MAX);
+        }
+    }
+}
+
+bool LinkFinder::contains(Link link) {
+    if (link < m_first || link > m_last) {
+        const auto block = m_transaction->seek(m_table, key_of(link));
+        m_block = block ? unpack_links(block->value) : std::vector<Link>{};
+        m_first = block ? std::min(link, m_block.front()) : link;
+        m_last = block ? m_block.back() : Link{INT64_MAX, INT64_MAX};
+    }
+    return std::ranges::binary_search(m_block, link);
 }
 
 void LinkSorter::add(std::span<const Link> links) {

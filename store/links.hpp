@@ -45,14 +45,31 @@ private:
 
 std::vector<Link> unpack_links(std::string_view block);
 
-/// Shows `visit` all the links from the key `first` on, a few at a time.
-void for_each_link_block(const Transaction& transaction, Table table, int64_t first,
+/// Shows `visit` all the links from those keys, a few at a time.
+void for_each_link_block(const Transaction& transaction, Table table, KeyRange keys,
                          const std::function<void(std::span<const Link>)>& visit);
 
 /// The links from keys in `ranges`, which must be sorted and apart.
 std::vector<Link> find_links(const Transaction& transaction, Table table, std::span<const KeyRange> ranges);
 
 void insert_links(Transaction& transaction, Table table, std::vector<Link> links);
+void erase_links(Transaction& transaction, Table table, std::vector<Link> links);
+
+/// Tells whether a table has a link. It is quickest for links that are asked in order.
+class LinkFinder {
+public:
+    LinkFinder(const Transaction& transaction, Table table) : m_transaction(&transaction), m_table(table) {}
+
+    bool contains(Link link);
+
+private:
+    const Transaction* m_transaction;
+    Table m_table;
+    /// All that the table has from `m_first` to `m_last`.
+    std::vector<Link> m_block;
+    Link m_first{1, 0};
+    Link m_last;
+};
 
 /// Sorts any number of links within a memory budget, to fill an empty table.
 class LinkSorter {

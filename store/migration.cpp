@@ -39,7 +39,7 @@ uint64_t copy_changesets(const Format1Store& old, const AppendEntry& append) {
     return count;
 }
 
-/// Commits and records are the same in both formats, but for how the extent is packed.
+/// Commits and records are the same in both formats, but for the state and for how the extent is packed.
 void copy_commits_and_records(const Format1Store& old, const AppendEntry& append) {
     old.for_each("commits", std::bind_front(append, Table::commits));
     old.for_each("records", [&](std::string_view name, std::string_view value) {
@@ -63,14 +63,17 @@ bool migrate(const StoreFolder& folder) {
     const NewDatabase fresh(folder);
     fresh.write([&](Transaction& transaction) {
         uint64_t outside_changesets = 0;
+        StoreState state = old.state();
         transaction.replace_all([&](const AppendEntry& append) {
             const Filled filled = fill_tables(old, {}, append);
             if (filled.objects != old.state().objects || filled.versions != old.state().versions) {
                 fail_as_damaged(manifest.data, "does not hold as many objects as it has counted");
             }
+            state.sources[0].box = filled.box;
             outside_changesets = copy_changesets(old, append);
             copy_commits_and_records(old, append);
         });
+        state.write(transaction);
         write_stale_links(transaction, outside_changesets);
     });
     fresh.publish();

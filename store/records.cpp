@@ -44,6 +44,10 @@ void erase_records(Transaction& transaction, const std::string& prefix) {
                     [&](const std::string& name, std::string_view) { transaction.erase(Table::records, name); });
 }
 
+Time StoreState::whole_from() const {
+    return std::max(covered_from, std::ranges::max(sources, {}, &Source::history_from).history_from);
+}
+
 StoreState StoreState::read(const Transaction& transaction) {
     return read_record(transaction, "state");
 }
@@ -77,6 +81,9 @@ std::optional<Commit> Commit::read_from(const Transaction& transaction, uint32_t
             commit.touched.push_back({type, in.delta(previous)});
         }
     }
+    while (!in.at_end()) {
+        commit.sources.push_back(static_cast<uint32_t>(in.number()));
+    }
     return commit;
 }
 
@@ -97,6 +104,9 @@ void Commit::write(Transaction& transaction) const {
             out.delta(previous, object.id);
         }
     }
+    for (const uint32_t source : sources) {
+        out.number(source);
+    }
     transaction.put(Table::commits, number_key(number), text.view());
 }
 
@@ -113,6 +123,19 @@ void Extent::add(Location south_west, Location north_east) {
     for (size_t row = square_of(south_west); row <= square_of(north_east); row += columns) {
         m_squares.replace(row, width, width, '1');
     }
+}
+
+bool Extent::is_near(Location location) const {
+    const auto middle = static_cast<int64_t>(square_of(location));
+    for (const int64_t row : {middle - columns, middle, middle + columns}) {
+        for (int64_t square = std::max<int64_t>(row - 1, 0); square <= row + 1 && square < std::ssize(m_squares);
+             ++square) {
+            if (m_squares[static_cast<size_t>(square)] == '1') {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 bool Extent::overlaps(const Extent& other) const {

@@ -5,6 +5,7 @@
 #include "osm/object.hpp"
 #include "store/transaction.hpp"
 
+#include "store/sources.hpp"
 #include <map>
 #include <vector>
 
@@ -27,15 +28,20 @@ struct StoreState {
     static constexpr int64_t none = -1;
 
     uint32_t commit = 0;
-    Time data_time = 0;                 ///< how current the data is; 0 where unknown
-    Time base_time = 0;                 ///< how current the imported file was
-    Time covered_from = 0;              ///< every state since then is whole; 0 for all time
+    Time data_time = 0;                 ///< how current the newest data is; 0 where unknown
+    Time base_time = 0;                 ///< how current the newest file of the first import was
+    Time covered_from = 0;              ///< no state since then has been pruned; 0 for all time
     Time keep_history = none;           ///< seconds for which superseded versions stay; `none` for ever
-    std::string feed_url;               ///< without credentials
-    int64_t sequence = none;            ///< the last one applied from that feed
-    Time sequence_time = 0;             ///< from a state file or the imported file's header
     std::array<uint64_t, 3> objects{};  ///< that exist now, by type
     std::array<uint64_t, 3> versions{}; ///< that are stored, by type
+    Sources sources;
+    uint32_t next_source_number = 0;
+
+    /// Whether the store lists which source holds which object. Until it has a second source, the first holds all.
+    bool lists_holdings() const { return next_source_number > 1; }
+
+    /// Every state of every source since then is whole; 0 for all time.
+    Time whole_from() const;
 
     /// Whether versions that the store once had, or that its file had, may be gone. A plain extract has no past to
     /// lose: its coverage begins at its own time.
@@ -45,14 +51,15 @@ struct StoreState {
     void write(Transaction& transaction) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreState, commit, data_time, base_time, covered_from, keep_history, feed_url,
-                                   sequence, sequence_time, objects, versions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreState, commit, data_time, base_time, covered_from, keep_history, objects,
+                                   versions, sources, next_source_number)
 
 /// What one diff did. The import is commit 0, and has no such record.
 struct Commit {
     uint32_t number = 0;
-    int64_t sequence = StoreState::none;
-    Time time = 0; ///< the store's `data_time` afterwards
+    int64_t sequence = no_sequence;
+    SourceNumbers sources; ///< those that the diff was for; format 1 lists none, and means source 0
+    Time time = 0;         ///< the store's `data_time` afterwards
     std::vector<ObjectId> touched;
     std::vector<uint32_t> changesets;
 
@@ -78,6 +85,8 @@ public:
     void add(Location south_west, Location north_east);
     bool overlaps(const Extent& other) const;
     bool contains(Location location) const { return m_squares[square_of(location)] == '1'; }
+    /// Whether the location is in one of the squares, or next to one.
+    bool is_near(Location location) const;
 
     static Extent read(const Transaction& transaction);
     void write(Transaction& transaction) const;

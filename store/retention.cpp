@@ -6,8 +6,13 @@ Horizon find_horizon(const Transaction& transaction, const StoreState& state) {
     if (state.keep_history == StoreState::none) {
         return {};
     }
-    // A changeset that is still open needs the versions from before its first edit.
+    // A changeset that is still open needs the versions from before its first edit, also in a feed that is behind.
     Horizon horizon{state.data_time - std::max(state.keep_history, longest_changeset), state.commit};
+    for (const Source& source : state.sources) {
+        if (!source.feed_url.empty() && source.time > 0) {
+            horizon.time = std::min(horizon.time, source.time - longest_changeset);
+        }
+    }
     for (const auto& [name, cursor] : read_cursors(transaction)) {
         horizon.commit = std::min(horizon.commit, cursor);
     }

@@ -36,6 +36,10 @@ Snapshot::Snapshot(const Store& store)
     }
 }
 
+Snapshot::Snapshot(const Store& store, Transaction& pending)
+    : Transaction(store.m_database, pending.layers_so_far()), Dataset(memory_budget().block_cache_of_update()),
+      m_state(StoreState::read(*this)) {}
+
 std::optional<Id> Snapshot::find_block(Type type, Id from) const {
     const auto key = seek_key(table_of(type), number_key(from));
     return key ? std::optional(key_number(*key)) : std::nullopt;

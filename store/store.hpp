@@ -36,6 +36,8 @@ constexpr Table table_of(Type type) {
 class Snapshot : public Transaction, public Dataset {
 public:
     explicit Snapshot(const Store& store);
+    /// The store as it would be if `pending` were committed now.
+    Snapshot(const Store& store, Transaction& pending);
 
     const StoreState& state() const { return m_state; }
 

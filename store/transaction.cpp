@@ -144,14 +144,22 @@ void Transaction::write_changes() {
             add(key, value);
         }
     }));
+    ++m_unpublished_layers;
     m_changes.clear();
     m_changed_bytes = 0;
+}
+
+Layers Transaction::layers_so_far() {
+    write_changes();
+    m_unpublished_layers = m_database.merge_unpublished(m_layers, m_unpublished_layers);
+    return m_layers;
 }
 
 void Transaction::replace_all(const std::function<void(const AppendEntry&)>& fill) {
     m_layers = {m_database.write_layer([&](const Database::AddEntry& add) {
         fill([&](Table table, std::string_view key, std::string_view value) { add(full_key(table, key), value); });
     })};
+    m_unpublished_layers = 1;
     m_changes.clear();
 }
 

@@ -17,8 +17,10 @@ enum class Table : char {
     way_relations = 12,
     relation_relations = 13,
     cells = 20,
+    untagged_cells = 21,
     changesets = 30,
     outside_changesets = 31,
+    holdings = 40,
     commits = 100,
     records = 101,
 };
@@ -62,6 +64,13 @@ public:
     void replace_all(const std::function<void(const AppendEntry&)>& fill);
     void commit();
 
+    /// All that it sees, with its own changes so far.
+    Layers layers_so_far();
+
+protected:
+    /// One that reads these layers.
+    Transaction(const Database& database, Layers layers) : m_database(database), m_layers(std::move(layers)) {}
+
 private:
     enum class Wanted { key, key_and_value };
 
@@ -72,6 +81,7 @@ private:
     const Database& m_database;
     std::unique_lock<std::mutex> m_uncommitted; ///< held by a writer until it has committed
     Layers m_layers;
+    size_t m_unpublished_layers = 0;
     /// What is yet to be written as a layer. No value stands for an erased key.
     std::map<std::string, std::optional<std::string>> m_changes;
     uint64_t m_changed_bytes = 0;

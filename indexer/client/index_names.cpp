@@ -1,8 +1,15 @@
 #include "indexer/client/index_names.hpp"
 
 #include "base/error.hpp"
+#include <algorithm>
+#include <array>
 
 namespace osmdex {
+namespace {
+
+constexpr std::array suffixes{"node", "way", "relation", "history"};
+
+} // namespace
 
 IndexNames::IndexNames(std::string name) : m_name(std::move(name)) {
     constexpr size_t longest = 200;
@@ -13,9 +20,9 @@ IndexNames::IndexNames(std::string name) : m_name(std::move(name)) {
                          "starting with a letter or digit",
                          m_name, longest);
     }
-    for (const char* suffix : {"-node", "-way", "-relation", "-history"}) {
-        if (m_name.ends_with(suffix)) {
-            fail<UsageError>("\"{}\" cannot name an index: osmdex itself adds {} to a name", m_name, suffix);
+    for (const std::string suffix : suffixes) {
+        if (m_name.ends_with("-" + suffix)) {
+            fail<UsageError>("\"{}\" cannot name an index: osmdex itself adds -{} to a name", m_name, suffix);
         }
     }
 }
@@ -39,6 +46,10 @@ std::string IndexNames::replaced_alias(std::string_view suffix, std::string_view
 std::string_view IndexNames::suffix_of(std::string_view index) const {
     const std::string_view rest = index.substr(std::min(index.size(), m_name.size() + 1));
     return rest.substr(0, rest.find('-'));
+}
+
+bool IndexNames::is_public(std::string_view name) const {
+    return name == m_name || std::ranges::any_of(suffixes, [&](const char* suffix) { return name == alias(suffix); });
 }
 
 } // namespace osmdex

@@ -25,6 +25,9 @@ public:
     /// The hidden alias that marks an index as replaced, and so as free to be deleted.
     std::string replaced_alias(std::string_view suffix, std::string_view load) const;
 
+    /// Whether it is one of the aliases that users search.
+    bool is_public(std::string_view name) const;
+
     /// The suffix in one of the names above.
     std::string_view suffix_of(std::string_view index) const;
 

@@ -47,7 +47,7 @@ IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& opti
     auto entries = list_indices(m_cluster, m_names);
     std::set<std::string> dead;
     for (const IndexEntry& entry : entries) {
-        if (is_unused(entry) && !lease_is_live(entry.lease)) {
+        if (is_unpublished(entry, m_names) && !lease_is_live(entry.lease)) {
             dead.insert(entry.name);
         }
     }
@@ -62,7 +62,7 @@ IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& opti
         for (const auto& [alias, definition] : entry.aliases) {
             m_aliases_in_use.insert(alias);
         }
-        const bool is_abandoned = dead.contains(entry.name) && is_unused(entry) && entry.load != m_id;
+        const bool is_abandoned = dead.contains(entry.name) && is_unpublished(entry, m_names) && entry.load != m_id;
         if (is_abandoned || is_replaced(entry, m_names)) {
             log::info("removing {}, which {} left behind", entry.name,
                       is_abandoned ? "an unfinished import" : "the last import");
@@ -71,7 +71,7 @@ IndexLoad::IndexLoad(Cluster& cluster, IndexNames names, const LoadOptions& opti
     }
     check_name(entries);
     const auto follows_another_store = [&](const IndexEntry& entry) {
-        return serves(entry) && entry.load != m_options.previous_load &&
+        return is_serving(entry, m_names) && entry.load != m_options.previous_load &&
                json_at(entry.meta, "/osmdex/commit").is_number();
     };
     if (std::ranges::any_of(entries, follows_another_store)) {
@@ -91,7 +91,7 @@ void IndexLoad::remove(const std::string& index) {
 
 void IndexLoad::adopt(const std::vector<IndexEntry>& entries) {
     const auto delivered = [&](const IndexEntry& entry) {
-        return is_unused(entry) ? entry.meta["osmdex"].value("delivered", uint64_t{0}) : 0;
+        return is_unpublished(entry, m_names) ? entry.meta["osmdex"].value("delivered", uint64_t{0}) : 0;
     };
     const auto furthest = std::ranges::max_element(entries, {}, delivered);
     if (furthest == entries.end() || delivered(*furthest) == 0) {
@@ -143,39 +143,25 @@ IndexLoad::~IndexLoad() {
     }
 }
 
-/// An index without any alias is not one that a load left, but one that someone restored or set aside.
-bool IndexLoad::is_unused(const IndexEntry& entry) const {
-    const std::string own = m_names.write_alias(m_names.suffix_of(entry.name), entry.load);
-    return !entry.load.empty() && entry.aliases.size() == 1 && entry.aliases.contains(own);
-}
-
-bool IndexLoad::is_public(const std::string& alias) const {
-    const std::string_view suffix = m_names.suffix_of(alias);
-    return alias == m_names.name() || (alias == m_names.alias(suffix) && (parse_type(suffix) || suffix == "history"));
-}
-
-bool IndexLoad::serves(const IndexEntry& entry) const {
-    return std::ranges::any_of(entry.aliases, [&](const auto& alias) { return is_public(alias.first); });
-}
-
 /// Whether this load takes the place of the one that the index belongs to. An index that has lost its aliases still
 /// goes with the rest of its load.
 bool IndexLoad::is_superseded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const {
     return !entry.load.empty() && entry.load != m_id && std::ranges::any_of(entries, [&](const IndexEntry& other) {
         return other.load == entry.load &&
-               (serves(other) || (m_options.replace && other.load == m_options.previous_load));
+               (is_serving(other, m_names) || (m_options.replace && other.load == m_options.previous_load));
     });
 }
 
 void IndexLoad::check_name(const std::vector<IndexEntry>& entries) const {
     for (const IndexEntry& entry : entries) {
-        if (is_public(entry.name)) {
+        if (m_names.is_public(entry.name)) {
             fail("{} is an index that osmdex did not make, and its name is needed for an alias; "
                  "choose another --index, or delete it yourself",
                  entry.name);
         }
     }
-    if (!m_options.replace && std::ranges::any_of(entries, [&](const IndexEntry& entry) { return serves(entry); })) {
+    if (!m_options.replace &&
+        std::ranges::any_of(entries, [&](const IndexEntry& entry) { return is_serving(entry, m_names); })) {
         fail("the index \"{}\" already exists at {}; add --replace to replace it, or choose another --index",
              m_names.name(), m_cluster.name());
     }
@@ -304,7 +290,7 @@ void IndexLoad::retire(const IndexEntry& entry, Json& actions) const {
     const std::string_view suffix = m_names.suffix_of(entry.name);
     for (const auto& [alias, definition] : entry.aliases) {
         actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
-        if (is_public(alias) || alias == m_names.write_alias(suffix, entry.load) ||
+        if (m_names.is_public(alias) || alias == m_names.write_alias(suffix, entry.load) ||
             alias == m_names.replaced_alias(suffix, entry.load)) {
             continue;
         }
@@ -328,7 +314,7 @@ Json IndexLoad::switch_actions(const std::vector<IndexEntry>& entries) const {
             continue;
         }
         for (const auto& [alias, definition] : entry.aliases) {
-            if (is_public(alias)) {
+            if (m_names.is_public(alias)) {
                 actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
             }
         }
@@ -352,7 +338,7 @@ void IndexLoad::publish() {
     // Until the outcome is known, these indices may be the only ones, and must not be removed.
     m_may_be_published = true;
     const HttpReply reply = m_cluster.send({.method = "POST", .path = "/_aliases", .body = actions});
-    const auto is_live = [&](const IndexEntry& entry) { return entry.load == m_id && serves(entry); };
+    const auto is_live = [&](const IndexEntry& entry) { return entry.load == m_id && is_serving(entry, m_names); };
     if (!reply.ok() && std::ranges::none_of(list_indices(m_cluster, m_names), is_live)) {
         m_may_be_published = false;
         fail("cannot switch the aliases of \"{}\": {}", m_names.name(), reason_of(reply));

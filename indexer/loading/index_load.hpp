@@ -54,9 +54,6 @@ public:
     void remove_replaced();
 
 private:
-    bool is_unused(const IndexEntry& entry) const;
-    bool is_public(const std::string& alias) const;
-    bool serves(const IndexEntry& entry) const;
     bool is_superseded(const IndexEntry& entry, const std::vector<IndexEntry>& entries) const;
     void check_name(const std::vector<IndexEntry>& entries) const;
     Json switch_actions(const std::vector<IndexEntry>& entries) const;

@@ -6,6 +6,7 @@
 #include "indexer/client/search.hpp"
 #include "indexer/queries/clauses.hpp"
 #include "mapping/tag_fields.hpp"
+#include <unordered_set>
 
 namespace osmdex {
 
@@ -36,14 +37,9 @@ public:
     /// Null for a hit that is no part of the answer.
     const Feature* read(const JsonView& hit) {
         const Question& question = m_query.m_question;
-        const std::string_view index = text_of(hit["_index"]);
-        const auto id = parse_number<Id>(text_of(hit["_id"]));
-        if (!id) {
-            fail("the index {} was not made by `osmdex import --index {}`", index, m_query.m_names.name());
-        }
-        const Type type = m_query.m_indices.type_in(index);
+        const auto [type, id] = object_of(hit);
         require_fields_read(type, member_of(hit, "_source"));
-        Feature& feature = m_reader.read({type, *id}, hit["_source"]);
+        Feature& feature = m_reader.read({type, id}, hit["_source"]);
         if (m_checks_filter && !question.filter.matches({feature.object, Measured(feature.shape, feature.measures)})) {
             require_fields_checked();
             return nullptr;
@@ -54,6 +50,19 @@ public:
         return feature.distance.value_or(0) <= question.radius ? &feature : nullptr;
     }
 
+    ObjectId object_of(const JsonView& hit) const {
+        return m_query.m_indices.front().object_in(text_of(hit["_index"]), text_of(hit["_id"]));
+    }
+
+    /// The same as `read`, but null too for an object that it has returned before.
+    const Feature* read_new(const JsonView& hit) {
+        const Feature* feature = read(hit);
+        return feature != nullptr && is_new(feature->object.object_id()) ? feature : nullptr;
+    }
+
+    bool is_new(ObjectId object) { return !m_query.may_repeat() || m_seen[object.type].insert(object.id).second; }
+    void forget_seen() { m_seen = {}; }
+
 private:
     /// Throws if the mapping leaves a field that the caller uses out of `_source`. Reading the mapping takes a request
     /// and an extra privilege, so it is done only once a hit turns out to lack such a field.
@@ -63,7 +72,7 @@ private:
             const bool is_expected = type != Type::node || !std::string_view(field).contains("Km");
             const bool is_lacking = is_expected && (source == nullptr || !source->HasMember(field));
             if (is_lacking) {
-                m_query.m_indices.require_stored({field});
+                m_query.require_stored({field});
             }
             return is_lacking;
         });
@@ -71,7 +80,7 @@ private:
 
     void require_fields_checked() {
         if (!std::exchange(m_has_fields_checked, true)) {
-            m_query.m_indices.require_stored(m_query.m_fields_checked);
+            m_query.require_stored(m_query.m_fields_checked);
         }
     }
 
@@ -80,23 +89,14 @@ private:
     std::vector<const char*> m_unconfirmed_fields; ///< fields of `fields_read` not yet looked up in the mapping
     bool m_has_fields_checked = false;
     DocumentReader m_reader;
+    PerType<std::unordered_set<Id>> m_seen;
 };
 
-Query::Query(Cluster& cluster, IndexNames names, Question question)
-    : m_cluster(cluster), m_names(std::move(names)), m_question(without_authorship(std::move(question))),
-      m_indices(cluster, m_names) {
-    m_indices.require_types(m_question.filter);
+Query::Query(Cluster& cluster, const std::vector<IndexNames>& names, Question question)
+    : m_cluster(cluster), m_question(without_authorship(std::move(question))) {
     if (m_question.near) {
         m_question.fields_read.push_back("shape");
     }
-    const DocumentLayout layout{[&](Type type) { return m_indices.of_type(type); },
-                                [&](const std::string& key) { return m_indices.field_of_key(key); }};
-    bool rests_on_checks = false; // for some selector, the server can confirm no hit by itself
-    m_filter = translate_filter(m_question.filter, [&](const Term& selector) {
-        const FilterQuery query = layout.translate(selector);
-        rests_on_checks = rests_on_checks || query.certain == clause::nothing();
-        return selector.negated ? query.negated() : query;
-    });
     for_each_selector(m_question.filter.root(), [&](const Term& selector) {
         if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
             m_fields_checked.append_range(std::array{"tags", "otherTags"});
@@ -107,11 +107,44 @@ Query::Query(Cluster& cluster, IndexNames names, Question question)
             }
         }
     });
+    // Each name has a mapping of its own, and so a filter of its own.
+    std::vector<Json> possible;
+    std::vector<Json> certain;
+    for (const IndexNames& name : names) {
+        m_target += (m_target.empty() ? "" : ",") + name.name();
+        const SearchedIndices& indices = m_indices.emplace_back(cluster, name);
+        const FilterQuery filter = translate_for(indices);
+        const Json within = names.size() > 1 ? indices.of_any_type() : clause::everything();
+        possible.push_back(clause::all_of({within, filter.possible}));
+        certain.push_back(clause::all_of({within, filter.certain}));
+    }
+    m_filter = {clause::any_of(possible), clause::any_of(certain)};
+}
+
+FilterQuery Query::translate_for(const SearchedIndices& indices) const {
+    indices.require_types(m_question.filter);
+    const DocumentLayout layout{[&](Type type) { return indices.of_type(type); },
+                                [&](const std::string& key) { return indices.field_of_key(key); }};
+    bool rests_on_checks = false; // for some selector, the server can confirm no hit by itself
+    FilterQuery filter = translate_filter(m_question.filter, [&](const Term& selector) {
+        const FilterQuery query = layout.translate(selector);
+        rests_on_checks = rests_on_checks || query.certain == clause::nothing();
+        return selector.negated ? query.negated() : query;
+    });
     // Normally the mapping is checked for the filter's fields only once a hit fails the filter. But a negated selector
     // passes every hit that lacks its field, so no hit might ever fail, and the check has to be made here.
-    if (rests_on_checks && !m_filter.is_exact()) {
-        m_indices.require_stored(m_fields_checked);
+    if (rests_on_checks && !filter.is_exact()) {
+        indices.require_stored(m_fields_checked);
     }
+    return filter;
+}
+
+void Query::require_stored(const std::vector<std::string>& fields) const {
+    std::ranges::for_each(m_indices, [&](const SearchedIndices& indices) { indices.require_stored(fields); });
+}
+
+void Query::require_searchable(const Json& request) const {
+    std::ranges::for_each(m_indices, [&](const SearchedIndices& indices) { indices.require_searchable(request); });
 }
 
 Json Query::clauses(const Json& filter, double radius) const {
@@ -139,8 +172,8 @@ Json Query::clauses(const Json& filter, double radius) const {
 /// Asks for one hit more than the limit, to learn whether there are more. With `near` it asks for extra hits, because
 /// the server can sort only by the distance to the centroid, and not to the shape.
 uint64_t Query::first_page_size() const {
-    const uint64_t limit = m_question.limit == 0 ? hits_per_page : m_question.limit;
-    return std::min<uint64_t>(hits_per_page, m_question.near ? 2 * limit + 20 : limit + 1);
+    const uint64_t limit = m_question.limit == 0 ? hits_per_page : std::min<uint64_t>(m_question.limit, hits_per_page);
+    return std::min<uint64_t>(hits_per_page, m_indices.size() * (m_question.near ? 2 * limit + 20 : limit + 1));
 }
 
 Json Query::request() const {
@@ -169,12 +202,15 @@ Json Query::count_request() const {
 
 uint64_t Query::count() {
     const Json body = count_request();
-    m_indices.require_searchable(body);
-    const SearchReply reply(m_cluster, m_names.name(), body);
+    require_searchable(body);
+    if (may_repeat()) {
+        return count_distinct();
+    }
+    const SearchReply reply(m_cluster, m_target, body);
     const uint64_t to_check = is_exact() ? 0 : reply.root()["aggregations"]["doubtful"]["doc_count"].GetUint64();
     uint64_t count = reply.total() - to_check;
     if (Hits hits(*this); to_check > 0) {
-        scroll_hits(m_cluster, m_names.name(), {{"query", clause::all_of({body["query"], doubtful()})}},
+        scroll_hits(m_cluster, m_target, {{"query", clause::all_of({body["query"], doubtful()})}},
                     [&](const JsonView& hit) {
                         count += hits.read(hit) != nullptr ? 1 : 0;
                         return true;
@@ -183,9 +219,29 @@ uint64_t Query::count() {
     return count;
 }
 
+// A server counts distinct values only roughly, so the ids of all hits are read.
+uint64_t Query::count_distinct() {
+    const Json all = clauses(m_filter.possible, m_question.radius);
+    Hits hits(*this);
+    uint64_t count = 0;
+    scroll_hits(m_cluster, m_target,
+                {{"query", clause::all_of({all, clause::none_of(doubtful())})}, {"_source", false}},
+                [&](const JsonView& hit) {
+                    count += hits.is_new(hits.object_of(hit)) ? 1 : 0;
+                    return true;
+                });
+    if (!m_filter.is_exact() || m_question.near) {
+        scroll_hits(m_cluster, m_target, {{"query", clause::all_of({all, doubtful()})}}, [&](const JsonView& hit) {
+            count += hits.read_new(hit) != nullptr ? 1 : 0;
+            return true;
+        });
+    }
+    return count;
+}
+
 bool Query::run(const std::function<void(const Feature&)>& visit) {
     const Json body = request();
-    m_indices.require_searchable(body);
+    require_searchable(body);
     if (m_question.near) {
         return run_nearest(visit);
     }
@@ -193,20 +249,21 @@ bool Query::run(const std::function<void(const Feature&)>& visit) {
     Hits hits(*this);
     uint64_t found = 0;
     const auto take = [&](const JsonView& hit) {
-        if (const Feature* feature = hits.read(hit); feature != nullptr && ++found <= limit) {
+        if (const Feature* feature = hits.read_new(hit); feature != nullptr && ++found <= limit) {
             visit(*feature);
         }
         return found <= limit;
     };
-    if (limit < hits_per_page) {
-        const SearchReply page(m_cluster, m_names.name(), body);
+    // A full page has each object at most once for each name, and so more than `limit` different ones.
+    if (limit < hits_per_page / m_indices.size()) {
+        const SearchReply page(m_cluster, m_target, body);
         const auto passes = [&](const JsonView& hit) { return hits.read(hit) != nullptr; };
-        if (page.hits().size() <= limit || m_filter.is_exact() || std::ranges::all_of(page.hits(), passes)) {
+        if (page.hits().size() < first_page_size() || m_filter.is_exact() || std::ranges::all_of(page.hits(), passes)) {
             std::ranges::for_each(page.hits(), take);
             return found > limit;
         }
     }
-    scroll_hits(m_cluster, m_names.name(), body, take);
+    scroll_hits(m_cluster, m_target, body, take);
     return found > limit;
 }
 
@@ -217,13 +274,13 @@ bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
     std::vector<std::tuple<double, ObjectId, uint64_t, size_t>> order;
     Hits hits(*this);
     const auto take = [&](const JsonView& hit) {
-        if (const Feature* feature = hits.read(hit)) {
+        if (const Feature* feature = hits.read_new(hit)) {
             const std::string text = dump(hit);
             order.emplace_back(*feature->distance, feature->object.object_id(), spool.append(text), text.size());
         }
         return true;
     };
-    const SearchReply page(m_cluster, m_names.name(), request());
+    const SearchReply page(m_cluster, m_target, request());
     std::ranges::for_each(page.hits(), take);
     std::ranges::sort(order);
     const bool cut_short = order.size() > limit;
@@ -232,7 +289,8 @@ bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
         // Search again for all within the distance of the last hit wanted, as nothing further away can make the list.
         const double radius = cut_short ? std::get<double>(order[limit - 1]) : m_question.radius;
         order.clear();
-        scroll_hits(m_cluster, m_names.name(), {{"query", clauses(m_filter.possible, radius)}}, take);
+        hits.forget_seen();
+        scroll_hits(m_cluster, m_target, {{"query", clauses(m_filter.possible, radius)}}, take);
         std::ranges::sort(order);
     }
     for (const auto& [distance, id, offset, size] : std::span(order).first(std::min<uint64_t>(limit, order.size()))) {

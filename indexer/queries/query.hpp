@@ -24,18 +24,21 @@ struct Question {
     std::vector<const char*> fields_read = {}; ///< the document fields that the caller uses
 };
 
-/// Answers a question from a load's indices.
+/// Answers a question from the indices of one name or several. An object that several of them have is one hit.
 class Query {
 public:
-    /// Looks up the indices behind the name, and throws if they cannot answer the question.
-    Query(Cluster& cluster, IndexNames names, Question question);
+    /// Looks up the indices behind the names, and throws if they cannot answer the question.
+    Query(Cluster& cluster, const std::vector<IndexNames>& names, Question question);
+
+    /// The names, as a request's path has them.
+    const std::string& target() const { return m_target; }
 
     // The body of the first request of `run`, and of `count`.
     Json request() const;
     Json count_request() const;
 
     /// Whether that request gives just the answer, with nothing left to check or sort.
-    bool is_exact() const { return m_filter.is_exact() && !m_question.near; }
+    bool is_exact() const { return m_filter.is_exact() && !m_question.near && !may_repeat(); }
 
     uint64_t count();
 
@@ -46,15 +49,21 @@ public:
 private:
     class Hits;
 
+    bool may_repeat() const { return m_indices.size() > 1; }
+    FilterQuery translate_for(const SearchedIndices& indices) const;
+    void require_stored(const std::vector<std::string>& fields) const;
+    void require_searchable(const Json& request) const;
+    uint64_t count_distinct();
+
     Json clauses(const Json& filter, double radius) const;
     Json doubtful() const;
     uint64_t first_page_size() const;
     bool run_nearest(const std::function<void(const Feature&)>& visit);
 
     Cluster& m_cluster;
-    IndexNames m_names;
+    std::string m_target;
     Question m_question;
-    SearchedIndices m_indices;
+    std::vector<SearchedIndices> m_indices; ///< one for each name
     FilterQuery m_filter;
     std::vector<std::string> m_fields_checked; ///< what the filter reads of a hit
 };

@@ -6,6 +6,7 @@
 #include "indexer/queries/clauses.hpp"
 #include "mapping/tag_fields.hpp"
 
+#include "base/strings.hpp"
 #include <fnmatch.h>
 
 namespace osmdex {
@@ -74,12 +75,28 @@ SearchedIndices::SearchedIndices(Cluster& cluster, const IndexNames& names) : m_
     }
 }
 
+void SearchedIndices::fail_as_foreign(std::string_view index) const {
+    fail("the index {} was not made by `osmdex import --index {}`", index, m_name);
+}
+
 Type SearchedIndices::type_in(std::string_view index) const {
     const auto parts = split_index_name(index);
     if (!parts) {
-        fail("the index {} was not made by `osmdex import --index {}`", index, m_name);
+        fail_as_foreign(index);
     }
     return parts->first;
+}
+
+ObjectId SearchedIndices::object_in(std::string_view index, std::string_view id) const {
+    const auto number = parse_number<Id>(id);
+    if (!number) {
+        fail_as_foreign(index);
+    }
+    return {type_in(index), *number};
+}
+
+Json SearchedIndices::of_any_type() const {
+    return clause::any_of({of_type(Type::node), of_type(Type::way), of_type(Type::relation)});
 }
 
 Json SearchedIndices::of_type(Type type) const {

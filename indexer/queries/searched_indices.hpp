@@ -16,11 +16,12 @@ public:
     /// Throws if an index was not made by osmdex, or if osmdex's own alias lacks the index of one of the three types.
     SearchedIndices(Cluster& cluster, const IndexNames& names);
 
-    /// The type of the objects in an index, by its name.
-    Type type_in(std::string_view index) const;
+    /// The object that a hit stands for.
+    ObjectId object_in(std::string_view index, std::string_view id) const;
 
     /// Matches the documents of one type, also if an import replaces the indices meanwhile.
     Json of_type(Type type) const;
+    Json of_any_type() const;
 
     /// The field that holds the key's exact values; empty if none can.
     std::string field_of_key(const std::string& key) const;
@@ -36,6 +37,9 @@ public:
     void require_stored(const std::vector<std::string>& fields) const;
 
 private:
+    [[noreturn]] void fail_as_foreign(std::string_view index) const;
+    Type type_in(std::string_view index) const;
+
     Cluster& m_cluster;
     std::string m_name;
     PerType<std::set<std::string>> m_prefixes; ///< the indices' names without the load, such as `osm-node-`

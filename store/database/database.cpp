@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <map>
 #include <random>
+#include <ranges>
 #include <set>
 
 namespace osmdex {
@@ -62,7 +63,7 @@ void write_head(const Path& head, const Layers& layers) {
 
 /// How many of the newest layers to merge into the one after them. Each layer then has over four times the size of all
 /// newer ones together, so there are few, and what they hide wastes at most a fifth of the room.
-size_t layers_to_merge(const Layers& layers) {
+size_t layers_to_merge(std::span<const Layer> layers) {
     constexpr uint64_t growth = 4;
     constexpr uint64_t too_small_for_a_layer = 16384;
     size_t count = 0;
@@ -130,6 +131,27 @@ Layer Database::write_layer(const std::function<void(const AddEntry&)>& fill) co
         finish_segment();
     }
     return layer;
+}
+
+size_t Database::merge_unpublished(Layers& layers, size_t unpublished) const {
+    const size_t count = layers_to_merge(std::span(layers).first(unpublished));
+    if (count == 0) {
+        return unpublished;
+    }
+    const auto sources = std::span(layers).first(count + 1);
+    Layer merged = write_layer([&](const AddEntry& add) {
+        for (LayerCursor cursor(sources, ""); !cursor.at_end(); cursor.next()) {
+            throw_if_stopped();
+            add(cursor.key(), cursor.value());
+        }
+    });
+    for (const auto& segment : sources | std::views::join) {
+        std::error_code ignored; // what is left goes when the transaction ends
+        std::filesystem::remove(m_find_head().parent_path() / segment->info().name, ignored);
+    }
+    layers.erase(layers.begin(), layers.begin() + static_cast<ptrdiff_t>(count));
+    layers.front() = std::move(merged);
+    return unpublished - count;
 }
 
 void Database::publish(Layers layers) const {

@@ -35,6 +35,9 @@ public:
     /// Writes what `fill` adds to new files, which count for nothing until they are published.
     Layer write_layer(const std::function<void(const AddEntry&)>& fill) const;
 
+    /// Merges small ones among the first `unpublished` layers, and returns how many of those are left.
+    size_t merge_unpublished(Layers& layers, size_t unpublished) const;
+
     /// Makes these layers the content, in one step that a crash cannot spoil. Small layers are merged on the way.
     void publish(Layers layers) const;
     /// Deletes the segments that the head does not list.

@@ -42,6 +42,17 @@ int Mirror::write(const std::string& opl, const std::string& time) {
     return sequence;
 }
 
+int Mirror::write_difference(const std::string& before, const std::string& after, const std::string& time) {
+    const int sequence = write("", time);
+    run_tool({"osmium", "derive-changes", before, after, "--overwrite", "-o", diff_file(sequence)});
+    return sequence;
+}
+
+void Mirror::restart(int sequence) {
+    std::filesystem::remove_all(folder());
+    m_next = sequence;
+}
+
 void Mirror::announce(int sequence) const {
     // Renamed into place, as a follower may be reading.
     std::filesystem::rename(m_dir.write("state.new", read_file(state_file(sequence))), folder() + "/state.txt");

@@ -34,6 +34,12 @@ public:
     void announce(int sequence) const;
     void publish(const std::string& opl, const std::string& time = "") { announce(write(opl, time)); }
 
+    /// Writes the next diff as Geofabrik makes it: the difference between two extracts.
+    int write_difference(const std::string& before, const std::string& after, const std::string& time = "");
+
+    /// Removes all diffs, and gives the next one this number.
+    void restart(int sequence);
+
     /// A PBF whose header names this feed and a place in it. Objects with no timestamp get one before day 0.
     std::string extract(const std::string& opl, int sequence = 0) const;
 

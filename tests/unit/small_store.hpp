@@ -33,7 +33,7 @@ public:
         diff.assign_to_feed(m_sequence, state, state);
         StoreEditor editor(store());
         const ChangeCounts counts = apply_diff(std::move(diff), {}, editor);
-        editor.write();
+        store().write([&](Transaction& transaction) { editor.write(transaction); });
         return counts;
     }
 

@@ -8,20 +8,22 @@
 namespace osmdex {
 namespace {
 
-/// Surveys diffs backwards from `last`, until it has seen enough, or has reached those that end by `not_before`.
-void survey_feed(Feed& feed, FeedState last, Time not_before, EditSurvey& survey) {
+/// Surveys diffs backwards from `last` to `first`, until it has seen enough.
+void survey_feed(Feed& feed, int64_t first, int64_t last, EditSurvey& survey) {
     constexpr int64_t most_diffs = 50;
     constexpr uint64_t enough_edits = 2000;
-    std::optional<FeedState> state = last;
-    for (int64_t sequence = last.sequence; sequence >= std::max<int64_t>(last.sequence - most_diffs, 0); --sequence) {
-        auto input = state && state->time <= not_before ? std::nullopt : feed.fetch_diff(sequence);
+    for (int64_t sequence = last; sequence >= std::max(last - most_diffs, first); --sequence) {
+        auto input = feed.fetch_diff(sequence);
         if (!input) {
             return;
         }
         Diff diff;
         feed.read_diff(sequence, std::move(*input), [&](const InputFile& file) { diff = Diff::read(file); });
-        state = sequence > 0 ? feed.state(sequence - 1) : std::nullopt;
-        survey.add(diff, state ? state->time : 0);
+        // When the diff's period begins matters only if some of its objects may be from before that.
+        const auto is_old = [&](const Object& change) { return change.timestamp < diff.newest_edit - seconds_per_day; };
+        const auto before =
+            sequence > 0 && std::ranges::any_of(diff.objects(), is_old) ? feed.state(sequence - 1) : std::nullopt;
+        survey.add(diff, before ? before->time : 0);
         if (survey.edits() >= enough_edits || survey.is_planet()) {
             return;
         }
@@ -56,7 +58,7 @@ public:
 
 private:
     const Sources& sources() const { return m_store.state.sources; }
-    void survey() { survey_feed(m_feed, m_feed.newest(), 0, m_survey); }
+    void survey() { survey_feed(m_feed, 0, m_feed.newest().sequence, m_survey); }
 
     std::string how_to_name() const {
         return fmt::format("--source {}={}", sources().size() == 1 ? sources()[0].name : "NAME", m_feed.name());
@@ -161,7 +163,7 @@ bool has_missed_edits(const Store& store, Feed& feed, const FeedState& newest, c
     EditSurvey survey(unwritten);
     const FeedState last_had = feed.last_before(source.sequence_time + 1, newest);
     if (last_had.time <= source.sequence_time) {
-        survey_feed(feed, last_had, source.file_time, survey);
+        survey_feed(feed, feed.last_before(source.file_time + 1, newest).sequence + 1, last_had.sequence, survey);
     }
     // Some are missing from the right feed too: an extract's diff leaves out what was made and deleted within its
     // period.

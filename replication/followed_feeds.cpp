@@ -19,6 +19,15 @@ FollowedFeeds::FollowedFeeds(const Store& store, const FeedChoices& choices, con
             }
         }
     }
+    if (m_sources.size() > 1 || m_feeds.size() > 1) {
+        match_in_advance();
+    }
+    add_remembered_feeds();
+    check_given_places();
+}
+
+// Until this is done, it is not known which of the remembered feeds are still wanted.
+void FollowedFeeds::match_in_advance() {
     // The surest first: a name, then a feed that the store knows, then where the edits lie.
     std::vector in_order(std::from_range, m_feeds | std::views::transform([](Followed& one) { return &one; }));
     std::ranges::stable_sort(in_order, {}, [&](const Followed* one) {
@@ -27,14 +36,12 @@ FollowedFeeds::FollowedFeeds(const Store& store, const FeedChoices& choices, con
     for (Followed* followed : in_order) {
         try {
             // The other feeds wait for this, so it is tried only briefly here.
-            Feed impatient(followed->location, std::min<Duration>(options.timeout, std::chrono::seconds(10)), {});
+            Feed impatient(followed->location, std::min<Duration>(m_options.timeout, std::chrono::seconds(10)), {});
             match(*followed, impatient);
         } catch (const Outage& outage) {
             log::debug("which sources {} is for will be found later: {}", followed->feed.name(), outage.what());
         }
     }
-    add_remembered_feeds();
-    check_given_places();
 }
 
 FollowedFeeds::Followed& FollowedFeeds::feed_at(const std::string& location) {

@@ -48,6 +48,7 @@ private:
 
     Followed& feed_at(const std::string& location);
     void match(Followed& followed, Feed& feed);
+    void match_in_advance();
     void add_remembered_feeds();
     void check_given_places() const;
     Updater::GivenPlaces given_places(const SourceNumbers& sources) const;

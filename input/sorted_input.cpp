@@ -207,6 +207,7 @@ void SortedInput::add_file(const InputFile& input) {
         if (!has_history) {
             drop_superseded(type, entries[type]);
         }
+        summary.highest_ids[type] = entries[type].empty() ? 0 : entries[type].back().last;
         m_entries[type].append_range(entries[type]);
     }
     if (!m_entries_by_file.empty()) {

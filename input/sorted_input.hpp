@@ -25,6 +25,7 @@ public:
         FileHeader header; ///< its `content` is what the file turned out to hold
         Time newest_edit = 0;
         Box box = {}; ///< around its nodes
+        PerType<Id> highest_ids = {};
         uint64_t checksum = 0;
     };
     const std::vector<FileSummary>& files() const { return m_files; }

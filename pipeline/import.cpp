@@ -118,7 +118,14 @@ private:
         if (m_job.no_index != true) {
             cluster.emplace(m_job.cluster.cluster_options());
         }
-        const auto inputs = InputFile::open_all(m_job.files);
+        std::vector<std::string> source_names;
+        std::vector<std::string> paths;
+        for (const std::string& argument : m_job.files) {
+            const auto [name, path] = store ? split_source_name(argument) : ForSource<std::string>{"", argument};
+            source_names.push_back(name);
+            paths.push_back(path);
+        }
+        const auto inputs = InputFile::open_all(paths);
         std::optional<IndexLoad> load;
         if (cluster) {
             load.emplace(*cluster, names, m_job.load);
@@ -128,7 +135,7 @@ private:
         if (documents.history) {
             data.require_unmixed();
         }
-        const StoreState state = store ? store->fill(data, m_job.store.keep_history) : StoreState{};
+        const StoreState state = store ? store->fill(data, m_job.store.keep_history, source_names) : StoreState{};
         if (old) {
             if (!m_job.load.force) {
                 old->refuse_much_smaller(state);

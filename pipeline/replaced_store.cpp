@@ -63,6 +63,7 @@ void ReplacedStore::hand_over(Transaction& transaction, bool keeps_region) const
         write_region(transaction, region);
     }
     StoreState fresh = StoreState::read(transaction);
+    const std::vector<std::string> named_feeds = fresh.sources.feeds();
     for (Source& source : fresh.sources) {
         const Source* old = state.sources.find(source.name);
         if (state.sources.size() == 1 && fresh.sources.size() == 1) {
@@ -79,9 +80,15 @@ void ReplacedStore::hand_over(Transaction& transaction, bool keeps_region) const
     fresh.write(transaction);
     for (const std::string& feed : state.sources.feeds()) {
         if (fresh.sources.following(feed).empty()) {
-            const std::vector<std::string> feeds = fresh.sources.feeds();
-            log::warning("the store no longer follows {}, as the new file {}; `osmdex update --source` names the feed",
-                         feed, feeds.empty() ? "lies elsewhere" : fmt::format("names {}", fmt::join(feeds, ", ")));
+            log::warning("the store no longer follows {}, the feed of {}, as {}; `osmdex update --source` names a feed",
+                         feed, state.sources.names_of(state.sources.following(feed)),
+                         named_feeds.empty() ? "no new file takes its place"
+                                             : fmt::format("the new data names {}", fmt::join(named_feeds, ", ")));
+        }
+    }
+    for (const Source& old : state.sources) {
+        if (state.sources.size() > 1 && fresh.sources.find(old.name) == nullptr) {
+            log::warning("the store no longer has the source {}", old.name);
         }
     }
     for (const auto& [name, work] : outputs) {

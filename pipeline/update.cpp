@@ -90,9 +90,11 @@ private:
         const Snapshot snapshot(store);
         const auto is_behind = [&](const auto& cursor) { return cursor.second < snapshot.state().commit; };
         const bool has_other_work = m_job.retry_failed || m_job.store.changes_settings() ||
+                                    !m_job.feeds.locations.empty() ||
                                     std::ranges::any_of(read_cursors(snapshot), is_behind);
         if (feeds.size() == 0 && (follows() || !m_job.feeds.after_sequences.empty() || !has_other_work)) {
-            fail<UsageError>("the imported file named no feed; give --source, change files, or a newer extract");
+            fail<UsageError>("the store follows no feed, as no imported file named one; give --source, change files, "
+                             "or a newer extract");
         }
         if (feeds.size() > 1 && !m_job.queue.empty()) {
             fail<UsageError>("the queue holds the sequence numbers of one feed, and this store follows several; use "
@@ -112,7 +114,11 @@ private:
                 continue;
             }
             const auto opened = std::make_shared<std::vector<InputFile>>(InputFile::open_all({path}));
-            if (m_job.adds_files || !m_extracts.empty() || is_data_file(opened->front())) {
+            const bool is_extract = m_job.adds_files || is_data_file(opened->front());
+            if (!is_extract && !m_extracts.empty()) {
+                fail<UsageError>("{} is a change file, and cannot go in one run with an extract", opened->front().name);
+            }
+            if (is_extract) {
                 m_extracts.push_back({name, std::make_unique<SortedInput>(*opened)});
             } else {
                 m_change_files.push_back({[opened] { return std::move(opened->front()); }, path, named});
@@ -127,7 +133,7 @@ private:
             m_job.store.write_settings(transaction);
             SourceChanges changes(store, transaction, m_job.force);
             for (const auto& [name, file] : m_extracts) {
-                if (m_job.adds_files && !file->has_history() && read_document_options(transaction).history) {
+                if (!file->has_history() && read_document_options(transaction).history) {
                     fail<Refusal>(
                         "the store keeps a history index, and {} holds only one moment; give a history file, or "
                         "import all the files with --replace",
@@ -207,11 +213,12 @@ private:
         const auto if_any = [](uint64_t count, std::string_view what) {
             return count > 0 ? fmt::format(", {} {}", count, what) : "";
         };
-        log::info("{}applied {} diffs: {} changes, {} known already{}{}{}; the store is at {}{}",
+        log::info("{}applied {} diffs: {} changes, {} known already{}{}{}; {} {}{}",
                   state.sources.size() > 1 && source != nullptr ? state.sources.names_of(fed) + ": " : "", counts.diffs,
                   counts.applied, counts.known, if_any(counts.outside, "outside the region"),
                   if_any(counts.held, "deletions of what another source still holds"),
                   if_any(counts.redated, "with an impossible time corrected"),
+                  source != nullptr && state.sources.size() > 1 ? "now at" : "the store is at",
                   source != nullptr ? fmt::format("sequence {}", source->sequence)
                                     : fmt::format("commit {}", state.commit),
                   time > 0 ? ", " + format_time(time) : "");

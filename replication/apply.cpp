@@ -52,7 +52,8 @@ Novelty novelty_of_lower_number(const Object& change, const Object& last, const 
     if (change.visible()) {
         return has_several_sources && !is_deletion_in_osm(last) ? Novelty::comeback : Novelty::known;
     }
-    // An extract's deletion has the number from the start of its diff's period, and the file may be from within that.
+    // Say a file of noon has version 2, and the day's diff compares two midnights. If the object is gone by the second
+    // midnight, the diff deletes version 1, as it never saw version 2.
     const bool is_later = change.changeset == 0 && diff.state->time > last.time && !is_local_edit(last);
     const auto later_change = std::ranges::upper_bound(diff.objects(), change.object_id(), {}, &Object::object_id)[-1];
     return (has_several_sources || is_later) && !later_change.visible() ? Novelty::same_number : Novelty::known;

@@ -11,7 +11,7 @@ namespace {
 /// Surveys diffs backwards from `last` to `first`, until it has seen enough.
 void survey_feed(Feed& feed, int64_t first, int64_t last, EditSurvey& survey) {
     constexpr int64_t most_diffs = 50;
-    constexpr uint64_t enough_edits = 2000;
+
     for (int64_t sequence = last; sequence >= std::max(last - most_diffs, first); --sequence) {
         auto input = feed.fetch_diff(sequence);
         if (!input) {
@@ -23,8 +23,11 @@ void survey_feed(Feed& feed, int64_t first, int64_t last, EditSurvey& survey) {
         const auto is_old = [&](const Object& change) { return change.timestamp < diff.newest_edit - seconds_per_day; };
         const auto before =
             sequence > 0 && std::ranges::any_of(diff.objects(), is_old) ? feed.state(sequence - 1) : std::nullopt;
+        if (survey.needs_times()) {
+            diff.state = feed.state(sequence);
+        }
         survey.add(diff, before ? before->time : 0);
-        if (survey.edits() >= enough_edits || survey.is_planet()) {
+        if (survey.has_seen_enough()) {
             return;
         }
     }
@@ -43,7 +46,7 @@ public:
     FeedMatch match() {
         const SourceNumbers known = sources_known_to_follow(sources(), m_feed.name());
         if (!m_claim.named.empty()) {
-            require_some_edits_in(without(m_claim.named, known));
+            check_named(without(m_claim.named, known));
             return {.sources = m_claim.named, .is_named = true};
         }
         FeedMatch match = known.empty() ? match_by_edits() : with_feedless_sources(known);
@@ -64,11 +67,20 @@ private:
         return fmt::format("--source {}={}", sources().size() == 1 ? sources()[0].name : "NAME", m_feed.name());
     }
 
-    void require_some_edits_in(const SourceNumbers& named) {
+    void check_named(const SourceNumbers& named) {
         if (named.empty() || m_claim.force || m_has_region) {
             return;
         }
         survey();
+        const auto verdict = m_survey.verdict();
+        const SourceNumbers fitting = without(verdict.sources, sources_known_to_follow(sources(), m_feed.name()));
+        const bool fits_only_others = !fitting.empty() && fitting == verdict.sources && verdict.rivals.empty() &&
+                                      !verdict.reaches_beyond && without(fitting, m_claim.named) == fitting;
+        if (fits_only_others && !m_survey.is_planet()) {
+            fail<Refusal>(
+                "the last edits of {} lie in {}, rather than in {}; add --force if it is its feed all the same",
+                m_feed.name(), sources().names_of(fitting), sources().names_of(named));
+        }
         for (const uint32_t source : named) {
             if (m_survey.edits() > 0 && m_survey.edits_in(source) == 0 && !m_survey.is_planet()) {
                 fail<Refusal>("none of the last edits of {} lies in {}; add --force if it is its feed all the same",
@@ -124,8 +136,8 @@ private:
                           "give --region",
                           m_feed.name(), sources().names_of(sources().numbers()));
         }
-        fail<Refusal>("some edits of {} lie in {}, but many lie elsewhere; for a wider feed give --region or, if it is "
-                      "the source's own, {}",
+        fail<Refusal>("some edits of {} lie in {}, but many lie elsewhere; for a wider feed give --region or, to take "
+                      "all of its edits, {}",
                       m_feed.name(), sources().names_of(verdict.sources), how_to_name());
     }
 

@@ -10,6 +10,10 @@ FollowedFeeds::FollowedFeeds(const Store& store, const FeedChoices& choices, con
     : m_store(store), m_sources(Snapshot(store).state().sources), m_choices(choices), m_options(options) {
     std::map<std::string, const Followed*> feeds_by_source;
     for (const auto& [name, location] : choices.locations) {
+        if (location == "none") {
+            detach(name);
+            continue;
+        }
         Followed& followed = feed_at(location);
         if (!name.empty()) {
             followed.named.push_back(m_sources.named(name).number);
@@ -42,6 +46,18 @@ void FollowedFeeds::match_in_advance() {
             log::debug("which sources {} is for will be found later: {}", followed->feed.name(), outage.what());
         }
     }
+}
+
+void FollowedFeeds::detach(const std::string& name) {
+    if (name.empty() && m_sources.size() > 1) {
+        fail<UsageError>("say which source is to follow no feed, as in --source {}=none", m_sources[0].name);
+    }
+    m_store.write([&](Transaction& transaction) {
+        StoreState state = StoreState::read(transaction);
+        state.sources.numbered(name.empty() ? m_sources[0].number : m_sources.named(name).number).feed_url.clear();
+        state.write(transaction);
+        m_sources = state.sources;
+    });
 }
 
 FollowedFeeds::Followed& FollowedFeeds::feed_at(const std::string& location) {

@@ -46,6 +46,7 @@ private:
         bool is_attached = false;
     };
 
+    void detach(const std::string& name);
     Followed& feed_at(const std::string& location);
     void match(Followed& followed, Feed& feed);
     void match_in_advance();

@@ -52,6 +52,26 @@ std::map<uint32_t, double> shares_held(const Snapshot& snapshot, const Dataset& 
     return shares;
 }
 
+/// The source that has nearly the same objects as the file, if any. For a few objects, that takes the same name too.
+const Source* source_of_same_region(const Snapshot& snapshot, const Dataset& file, const Source* namesake) {
+    constexpr double nearly_all = 0.9;
+    constexpr uint64_t largest_sample = 1000;
+    for (const auto& [number, share] : shares_held(snapshot, file)) {
+        const Source& source = snapshot.state().sources.numbered(number);
+        if (share > nearly_all && &source == namesake) {
+            return &source;
+        }
+        if (share > nearly_all && file.version_count(Type::node) > largest_sample) {
+            double held = 0;
+            for_each_holding(snapshot, number, Type::node, [&](Id) { ++held; });
+            if (static_cast<double>(file.version_count(Type::node)) > nearly_all * held) {
+                return &source;
+            }
+        }
+    }
+    return nullptr;
+}
+
 NewContent content_of(const SortedInput& file, const Source& fresh) {
     return {.objects = &file, .time = fresh.file_time, .is_history = file.has_history()};
 }
@@ -64,6 +84,7 @@ Source refreshed(const Source& old, Source fresh, bool is_older) {
         Source same_time = old;
         same_time.box = fresh.box;
         same_time.checksum = fresh.checksum;
+        same_time.highest_ids = fresh.highest_ids;
         return same_time;
     }
     fresh.number = old.number;
@@ -88,6 +109,17 @@ void SourceChanges::change_state(const std::function<void(StoreState&)>& change)
     StoreState state = StoreState::read(m_transaction);
     change(state);
     state.write(m_transaction);
+}
+
+bool SourceChanges::require_history(const SortedInput& file, const Source& fresh) const {
+    const bool ends_history = StoreState::read(m_transaction).whole_from() == 0 && fresh.history_from > 0;
+    if (ends_history && !m_force) {
+        fail<Refusal>(
+            "the store holds a history, but {} has none before {}, so `osmdex stats` could no longer look back; "
+            "give a history file, or add --force",
+            file.files()[0].name, format_time(fresh.history_from));
+    }
+    return ends_history;
 }
 
 void SourceChanges::require_room_in_region(const SortedInput& file) const {
@@ -122,21 +154,16 @@ void SourceChanges::add(const SortedInput& file, const std::string& name) {
     if (file.total_versions() == 0) {
         fail<Refusal>("{} has no objects", file_name);
     }
-    if (const Source* namesake = sources.find(source.name)) {
-        constexpr double same_region = 0.9;
-        if (!name.empty() || shares_held(before, file)[namesake->number] > same_region) {
-            fail<Refusal>(
-                "the store has a source {0} already; refresh it with `osmdex update {0}={1}`, or add the file "
-                "as OTHER-NAME={1}",
-                source.name, file_name);
-        }
-        source.name = sources.free_name(source.name);
+    const Source* namesake = sources.find(source.name);
+    const Source* twin = m_force ? nullptr : source_of_same_region(before, file, namesake);
+    if (const Source* taken = namesake != nullptr && !name.empty() ? namesake : twin) {
+        fail<Refusal>("the store has the source {0} already; refresh it with `osmdex update {0}={1}` or, if this is "
+                      "another region, "
+                      "add it as OTHER-NAME={1} with --force",
+                      taken->name, file_name);
     }
-    if (before.state().whole_from() == 0 && source.history_from > 0 && !m_force) {
-        fail<Refusal>("the store holds a history, but {} has none before {}, so `osmdex stats` could no longer look "
-                      "back; give a history file, or add --force",
-                      file_name, format_time(source.history_from));
-    }
+    source.name = sources.free_name(source.name);
+    require_history(file, source);
     require_room_in_region(file);
 
     if (!before.state().lists_holdings()) {
@@ -187,6 +214,7 @@ void SourceChanges::refresh(const SortedInput& file, const std::string& name) {
         fail<Refusal>("{} is from {}, older than the source {}, which is at {}; add --force to go back to it",
                       file_name, format_time(fresh.file_time), old.name, format_time(old.time));
     }
+    const bool ends_history = require_history(file, fresh);
     NewContent content = content_of(file, fresh);
     content.may_go_back = m_force;
     const ContentCounts counts = replace_content(m_store, m_transaction, old, content);
@@ -204,7 +232,11 @@ void SourceChanges::refresh(const SortedInput& file, const std::string& name) {
                 file_name, old.name, to_string(*counts.later_in_store));
         }
     }
-    change_state([&](StoreState& state) { state.sources.numbered(old.number) = refreshed(old, fresh, is_older); });
+    change_state([&](StoreState& state) {
+        Source& source = state.sources.numbered(old.number);
+        source = refreshed(old, fresh, is_older);
+        source.history_from = ends_history ? fresh.history_from : source.history_from;
+    });
     m_report.push_back(fmt::format("refreshed the source {} from {}: {} objects are new or changed, and {} deleted",
                                    old.name, file_name, counts.changed, counts.deleted));
 }

@@ -22,6 +22,8 @@ public:
     const std::vector<std::string>& report() const { return m_report; }
 
 private:
+    /// Returns whether the file takes the past from a store that has all of it, which must be forced.
+    bool require_history(const SortedInput& file, const Source& fresh) const;
     void require_room_in_region(const SortedInput& file) const;
     Source source_of(const SortedInput& file) const;
     void change_state(const std::function<void(StoreState&)>& change) const;

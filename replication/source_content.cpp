@@ -46,7 +46,7 @@ private:
 
         ObjectReader reader;
         std::vector<Id> existing; ///< in the file
-        ObjectBuffer differing;   ///< all versions of the file's objects that the store has otherwise
+        ObjectBuffer differing;   ///< all versions of the file's objects whose state in the store differs
         uint64_t versions = 0;
     };
 
@@ -84,7 +84,7 @@ private:
                                    [&](uint32_t holder) { return holder != m_source.number; });
     }
 
-    /// Adds what the store lacks of an object that the file has otherwise.
+    /// Adds what the store lacks of an object whose state in the file differs.
     void take(Versions in_file) {
         const Object& latest = in_file.back();
         const Versions stored = m_editor->versions(latest.object_id());
@@ -120,24 +120,25 @@ private:
         if (is_local_edit(last) && in_file.timestamp != 0) {
             return false; // an edit of the user's own stays until the map has a later version
         }
-        if (last.state == State::deleted) {
-            return !is_deletion_in_osm(last) || (m_content.may_go_back && was_seen_by_source(last));
-        }
         const bool is_shared = has_other_holder(last.object_id());
-        if (in_file.version == last.version || in_file.version == 0) {
+        if (last.visible() && (in_file.version == last.version || in_file.version == 0)) {
             // Some extracts cut ways and relations short at their border. A neighbour's fuller copy is the better one.
             return !is_shared ||
                    in_file.nodes.size() + in_file.members.size() >= last.nodes.size() + last.members.size();
         }
-        const bool is_step_back = !is_shared && was_seen_by_source(last);
-        if (is_step_back) {
-            m_counts.later_in_store = last.object_id();
-        }
-        return is_step_back && m_content.may_go_back;
+        // The file has an earlier version, or one that has been deleted since.
+        note_if_later(last, last.visible() ? 0 : m_content.time);
+        return last.visible() ? m_content.may_go_back && !is_shared
+                              : m_content.may_go_back || !is_deletion_in_osm(last);
     }
 
-    /// Otherwise the version came from a source that is further on.
-    bool was_seen_by_source(const Object& version) const { return version.timestamp <= m_source.time; }
+    /// Notes a stored version that the file lacks, if it is from after `time`. One from after the source's own time
+    /// says nothing about the file, as another source has brought it.
+    void note_if_later(const Object& stored, Time time) {
+        if (stored.time > time && stored.time <= m_source.time) {
+            m_counts.later_in_store = stored.object_id();
+        }
+    }
 
     void add(Object version, Time time) {
         using Use = StoreEditor::ChangesetUse;
@@ -173,9 +174,7 @@ private:
         if (!exists || has_other_holder(object)) {
             return;
         }
-        if (stored.back().timestamp > m_content.time && was_seen_by_source(stored.back())) {
-            m_counts.later_in_store = object;
-        }
+        note_if_later(stored.back(), m_content.time);
         Object deletion;
         deletion.type = object.type;
         deletion.id = object.id;

@@ -50,8 +50,10 @@ FeedState Updater::attach(Feed& feed, const FeedMatch& match, const GivenPlaces&
             place = feed.state(sequence).value_or(FeedState{sequence, 0});
         } else {
             if (is_new_feed && has_missed_edits(m_store, feed, newest, source)) {
-                log::warning("{} may lack edits that {} did not have, so it goes back to the time of its file",
-                             source.name, source.feed_url);
+                log::warning(
+                    "{0} may lack edits that {1} did not have, so it goes back to the time of its file; if that was "
+                    "another region's feed, also refresh {0} from a newer extract, to undo what that feed did",
+                    source.name, source.feed_url);
                 source.forget_place();
             }
             place = find_place(feed, newest, source, prefix);

@@ -20,7 +20,8 @@ public:
         options.flag("--replace", m_job.load.replace,
                      "Replace an index or store that exists, once the new one is complete");
         options.flag("--force", m_job.load.force,
-                     "Replace even with under half as many documents or a shorter --keep-history");
+                     "Replace even with under half as many documents or a shorter --keep-history; with --add, take a "
+                     "doubtful file");
         options.flag("--resume", m_job.load.resume, "Continue an import of the same files that was interrupted");
         options.integer("--shards", m_job.load.shards, 1, 1024, "Shards for each index [by the size of the input]");
         options.integer("--replicas", m_job.load.replicas, 0, 1024,

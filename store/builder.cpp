@@ -26,6 +26,7 @@ Source source_of_file(const SortedInput::FileSummary& file) {
     return {.name = source_name_for(file.name),
             .box = file.box,
             .checksum = file.checksum,
+            .highest_ids = file.highest_ids,
             .header_url = feed_url,
             .file_time = time,
             .is_file_time_exact = header.timestamp.has_value(),
@@ -36,13 +37,15 @@ Source source_of_file(const SortedInput::FileSummary& file) {
             .sequence_time = header.timestamp.value_or(0)};
 }
 
-StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history) {
+StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history,
+                           const std::vector<std::string>& names) {
     data.require_past_edits();
     StoreState state;
     for (const SortedInput::FileSummary& file : data.files()) {
         Source source = source_of_file(file);
         source.number = state.next_source_number++;
-        source.name = state.sources.free_name(source.name);
+        const bool is_named = source.number < names.size() && !names[source.number].empty();
+        source.name = state.sources.free_name(is_named ? names[source.number] : source.name);
         state.base_time = std::max(state.base_time, source.time);
         state.sources.push_back(std::move(source));
     }
@@ -74,9 +77,10 @@ void StoreBuilder::write(const std::function<void(Transaction&)>& change) {
     m_database->write(change);
 }
 
-StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history) {
+StoreState StoreBuilder::fill(const SortedInput& data, std::optional<Time> keep_history,
+                              const std::vector<std::string>& names) {
     data.require_unmixed();
-    StoreState state = state_of_import(data, keep_history);
+    StoreState state = state_of_import(data, keep_history, names);
     // Of the changesets from before the coverage, only those that reach into it will be asked for.
     const FillOptions options{.horizon = {state.covered_from > 0 ? state.covered_from : -1, 0},
                               .link_changesets_from = state.covered_from - longest_changeset};

@@ -10,7 +10,8 @@ namespace osmdex {
 Source source_of_file(const SortedInput::FileSummary& file);
 
 /// The times and the sources that a store of this data starts with.
-StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history);
+StoreState state_of_import(const SortedInput& data, std::optional<Time> keep_history,
+                           const std::vector<std::string>& names = {});
 
 /// Makes a new store beside any old one, which stays whole until `publish`.
 class StoreBuilder {
@@ -21,7 +22,9 @@ public:
     const StoreFolder& folder() const { return m_folder; }
 
     /// `keep_history` is in seconds or StoreState::none; by default 30 days, or for a history file for ever.
-    StoreState fill(const SortedInput& data, std::optional<Time> keep_history);
+    /// `names` are for the files' sources; where one is empty or missing, the file's name serves.
+    StoreState fill(const SortedInput& data, std::optional<Time> keep_history,
+                    const std::vector<std::string>& names = {});
     /// Adds the caller's own records.
     void write(const std::function<void(Transaction&)>& change);
     void publish() const { m_database->publish(); }

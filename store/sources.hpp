@@ -19,9 +19,10 @@ struct Source {
 
     Box box = {};
     uint64_t checksum = 0;
-    std::string header_url = {};     ///< the feed that the file names
-    Time file_time = 0;              ///< 0 where unknown
-    bool is_file_time_exact = false; ///< it is from the header, and not just the time of the newest edit
+    std::array<Id, 3> highest_ids = {}; ///< by type; an object with a higher id is newer than the file
+    std::string header_url = {};        ///< the feed that the file names
+    Time file_time = 0;                 ///< 0 where unknown
+    bool is_file_time_exact = false;    ///< it is from the header, and not just the time of the newest edit
 
     Time history_from = 0; ///< the store has its states from then on, unless they are pruned; 0 for all time
     Time time = 0;         ///< how current its data is; 0 where unknown
@@ -46,8 +47,9 @@ struct Source {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, min, max)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, number, name, box, checksum, header_url, file_time, is_file_time_exact,
-                                   history_from, time, feed_url, is_feed_confirmed, sequence, sequence_time)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, number, name, box, checksum, highest_ids, header_url, file_time,
+                                   is_file_time_exact, history_from, time, feed_url, is_feed_confirmed, sequence,
+                                   sequence_time)
 
 /// Some sources, by their numbers in rising order.
 using SourceNumbers = std::vector<uint32_t>;

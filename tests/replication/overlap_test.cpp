@@ -78,6 +78,39 @@ TEST_F(ServerOverlap, TwoHalvesOfAndorraEndAsAFreshImport) {
     EXPECT_TRUE(index_equals_file(east.extracts[6]));
 }
 
+using NeighbourFeeds = StoreTest;
+
+TEST_F(NeighbourFeeds, GoToTheirOwnSourcesWhateverTheFilesDates) {
+    SKIP_WITHOUT_SHARED_DATA();
+    const TempDir folder;
+    CutRegion west{"west", "1.3,42.3,1.555,42.8"};
+    CutRegion east{"east", "1.55,42.3,1.9,42.8"};
+    for (const std::string month : {"2013-01", "2013-04", "2013-07"}) {
+        const std::string time = month + "-01T00:00:00Z";
+        run_tool({"osmium", "time-filter", shared_data("history/andorra.osh.pbf"), time, "--overwrite", "-o",
+                  folder.path("world.osm.pbf")});
+        for (CutRegion* half : {&west, &east}) {
+            half->cut_next(folder.path("world.osm.pbf"), time, false);
+            half->feed.announce(static_cast<int>(half->extracts.size()) - 1);
+        }
+    }
+    for (const auto& [west_step, east_step] : {std::pair{0, 2}, {2, 0}, {0, 1}, {2, 2}}) {
+        SCOPED_TRACE(fmt::format("west at {}, east at {}", west_step, east_step));
+        make_store(west.extracts[west_step], {east.extracts[east_step], "--replace", "--force"});
+        ASSERT_TRUE(succeeded(update({"--source", "west=none", "--source", "east=none"})));
+        EXPECT_TRUE(failed(update({"--source", "west=" + east.feed.url(), "--source", "east=" + west.feed.url()}), 1,
+                           {"rather than"}));
+        ASSERT_TRUE(succeeded(update({"--source", east.feed.url()})));
+        EXPECT_EQ(status().at("sources").at(0).at("feed"), nullptr);
+        ASSERT_TRUE(succeeded(update({"--source", west.feed.url()})));
+        EXPECT_EQ(status().at("sources").at(0).at("feed"), west.feed.url());
+        EXPECT_EQ(status().at("sources").at(1).at("feed"), east.feed.url());
+    }
+    const std::string copy = folder.path("west-newer.osm.pbf");
+    run_tool({"osmium", "cat", west.extracts[2], "-f", "pbf,add_metadata=version", "-o", copy});
+    EXPECT_TRUE(failed(run_osmdex({"import", copy, "--add", "--store", store()}), 1, {"osmdex update west="}));
+}
+
 TEST_F(ServerOverlap, AddingSendsOnlyTheNewDocumentsAndThoseThatItCompletes) {
     start_from("n1 v1 x1 y1\nn2 v1 x2 y1\nw1 v1 Nn1,n2\nw2 v1 Nn1,n2,n3");
     const std::string next = write_osm(dir().path("next.osm"), dated("n2 v1 x2 y1\nn3 v1 x3 y1 Tnew_key=1", day(-1)));

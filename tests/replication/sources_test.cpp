@@ -297,6 +297,33 @@ TEST_F(SeveralSources, ANewerExtractIsComparedAndAnOlderOrSmallerOneRefused) {
     EXPECT_EQ(names(), "a c d e");
 }
 
+TEST_F(SeveralSources, AnOldFileWithoutATimeDoesNotUndoADeletion) {
+    const std::string old = extract("town", "n1 v1 x1 y1 Tname=a\nn2 v1 x1 y1 Tname=b\nn3 v1 x1 y1 Tname=c", "");
+    make_store(old);
+    feed().publish("n2 v1 dD t" + day(-1));
+    ASSERT_TRUE(succeeded(update({"--after-sequence", "0"})));
+    EXPECT_TRUE(failed(run("update", {old}), 1, {"seems older", "node/2"}));
+    EXPECT_EQ(names(), "a c");
+}
+
+TEST_F(SeveralSources, APlainExtractLeavesNoGapInAHistory) {
+    make_store(write_osm(files().path("town.osh.pbf"),
+                         "n1 v1 x1 y1 Tname=a t" + day(-9) + "\nn1 v2 x1 y1 Tname=b t" + day(-5) + "\n"));
+    const std::string newer = extract("town", "n1 v9 x1 y1 Tname=c");
+    EXPECT_TRUE(failed(run("update", {newer}), 1, {"history", "--force"}));
+    ASSERT_TRUE(succeeded(run("update", {newer, "--force"})));
+    EXPECT_TRUE(failed(run("stats", {"count", "--time", day(-3)}), 1, {"before this data's history"}));
+}
+
+TEST_F(SeveralSources, ASourceCanBeNamedAndGiveUpItsFeed) {
+    make_store("left=" + extract("west", "n1 v1 x1 y1", day(0), &west()),
+               {extract("east", "n2 v1 x50 y1", day(0), &east())});
+    west().set_down(true);
+    ASSERT_TRUE(succeeded(run("update", {"--source", "left=none"})));
+    EXPECT_EQ(source("left").at("feed"), nullptr);
+    EXPECT_TRUE(succeeded(run("update")));
+}
+
 TEST_F(SeveralSources, ARefreshKeepsLocalEditsAndNeedsNoMetadata) {
     make_store(extract("town", "n1 v1 x1 y1 Tname=a\nn2 v1 x1 y1 Tname=b"));
     ASSERT_TRUE(succeeded(run("update", {files().write("mine.osc", R"(<osmChange version="0.6" generator="JOSM">

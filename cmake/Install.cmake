@@ -27,7 +27,7 @@ install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION ${CMAKE
 # The licences of the libraries that are compiled into the program, where the system has them.
 file(READ packaging/copyright copyright)
 foreach(package libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libfmt-dev libgeographiclib-dev
-        libjs-leaflet libosmium2-dev libprotozero-dev libre2-dev nlohmann-json3-dev rapidjson-dev)
+        libjs-leaflet liblua5.4-dev libosmium2-dev libprotozero-dev libre2-dev nlohmann-json3-dev rapidjson-dev)
     if(EXISTS /usr/share/doc/${package}/copyright)
         file(READ /usr/share/doc/${package}/copyright text)
         string(APPEND copyright "\n==== ${package} ====\n\n${text}")

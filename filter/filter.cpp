@@ -5,6 +5,7 @@
 #include "filter/stages.hpp"
 #include "geometry/area_rule.hpp"
 
+#include "osm/tag_values.hpp"
 #include <re2/re2.h>
 
 namespace osmdex {
@@ -45,6 +46,16 @@ bool is_within(double value, const Term::QuantityIn& test) {
     return value >= test.least * (1 - bound_tolerance) && value <= test.most * (1 + bound_tolerance);
 }
 
+bool compares(const Object& object, const Term::TagCompares& test) {
+    const auto number =
+        object.tag(test.key).and_then([&](std::string_view value) { return number_in(test.key, value); });
+    if (!number) {
+        return false;
+    }
+    return std::array{(*number > test.bound), *number >= test.bound, (*number < test.bound), *number <= test.bound}.at(
+        test.relation);
+}
+
 /// Tests a selector on tags, type or id. Returns nothing for one that needs the shape or the edit.
 Verdict test_version(const Term& term, const Object& object) {
     bool holds = false;
@@ -60,6 +71,12 @@ Verdict test_version(const Term& term, const Object& object) {
             return tag.key == matches->key &&
                    RE2::PartialMatch({tag.value.data(), tag.value.size()}, *matches->pattern);
         });
+    } else if (const auto* has = term.as<Term::TagHasItem>()) {
+        holds = std::ranges::any_of(object.tags, [&](const Tag& tag) {
+            return tag.key == has->key && std::ranges::contains(items_in(tag.value), has->item);
+        });
+    } else if (const auto* comparison = term.as<Term::TagCompares>()) {
+        holds = compares(object, *comparison);
     } else if (const auto* in = term.as<Term::NumberIn>(); in != nullptr && in->subject == Term::NumberIn::id) {
         holds = is_among(object.id, *in);
     } else {
@@ -123,6 +140,13 @@ bool Filter::allows(Type type) const {
                    return (type == Type::node && *kind == Kind::point) != term.negated;
                }
                return std::nullopt;
+           });
+}
+
+bool Filter::allows_untagged_nodes() const {
+    return allows(Type::node) &&
+           false != fold(m_root, [](const Term& term) {
+               return term.key() != nullptr || term.as<Type>() != nullptr ? test_version(term, Object()) : std::nullopt;
            });
 }
 

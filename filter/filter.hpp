@@ -39,6 +39,9 @@ public:
     /// Whether any object of that type can match.
     bool allows(Type type) const;
 
+    /// Whether any node without tags can match.
+    bool allows_untagged_nodes() const;
+
     /// Whether the object matches, if that can be told without building its shape; nothing if it cannot.
     std::optional<bool> decide(const Object& object) const;
 

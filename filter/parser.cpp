@@ -3,6 +3,7 @@
 #include "base/strings.hpp"
 #include "filter/term.hpp"
 
+#include "osm/tag_values.hpp"
 #include <cmath>
 #include <re2/re2.h>
 
@@ -22,7 +23,7 @@ void negate(Term& term) {
     }
 }
 
-Term number_in(Term::NumberIn::Subject subject, std::vector<int64_t> numbers) {
+Term numbers_term(Term::NumberIn::Subject subject, std::vector<int64_t> numbers) {
     sort_unique(numbers);
     Term::NumberIn test{subject, {}};
     std::ranges::for_each(numbers, [&](int64_t number) { test.ranges.emplace_back(number, number); });
@@ -169,10 +170,46 @@ private:
                 list([&] { test.values.push_back(value()); });
                 sort_unique(test.values);
                 term = {test};
+            } else if (key && !negated && *key != "not" && accept_word("has")) { // in `not has=yes`, `has` is a key
+                term = {Term::TagHasItem{*key, item()}};
+            } else if (key && !negated && (skip_space().starts_with('<') || m_rest.starts_with('>'))) {
+                term = {comparison(*key)};
             }
             return term.has_value();
         });
         return term;
+    }
+
+    std::string item() {
+        const std::string_view start = skip_space();
+        const std::string text = value();
+        if (text.contains(';') || trim(text).empty()) {
+            m_rest = start;
+            refuse("expected one item of a list; for several, write `key has a or key has b`");
+        }
+        return std::string(trim(text));
+    }
+
+    Term::TagCompares comparison(const std::string& key) {
+        using enum Term::TagCompares::Relation;
+        const bool is_upper_bound = take(1) == "<";
+        const bool includes_bound = accept("=");
+        const std::string_view start = skip_space();
+        std::optional<double> bound;
+        if (start.starts_with('"')) {
+            bound = number_in(key, value());
+        } else {
+            const double sign = accept("-") ? -1 : 1;
+            bound = number<double>().transform([&](double size) { return sign * size + 0.0; });
+        }
+        if (!bound) {
+            m_rest = start;
+            refuse("expected a number, as in `ele>2000`; put one with a unit in quotes, as in `maxspeed<=\"30 mph\"`");
+        }
+        if (is_upper_bound) {
+            return {key, includes_bound ? at_most : below, *bound};
+        }
+        return {key, includes_bound ? at_least : above, *bound};
     }
 
     std::shared_ptr<const RE2> pattern() {
@@ -233,9 +270,11 @@ private:
                 return quantity_in(quantity);
             }
         }
-        expected(string() ? "`=`, `!=`, `~` or `in (` after the key, as in `building=*`; a key with other than "
-                            "A-Z, a-z, 0-9 and _:- needs \"quotes\""
-                          : "a test such as `amenity=cafe` or `type:way`, `not`, or `(`");
+        expected(
+            string()
+                ? "`=`, `!=`, `~`, `<`, `>`, `has` or `in (` after the key, as in `building=*`; a key with other than "
+                  "A-Z, a-z, 0-9 and _:- needs \"quotes\""
+                : "a test such as `amenity=cafe` or `type:way`, `not`, or `(`");
     }
 
     template <typename Number>
@@ -304,10 +343,10 @@ private:
         Term::Group any{false, {}};
         for (const Type type : all_types) {
             if (typed && !found[type].empty()) {
-                any.terms.push_back({Term::Group{true, {{type}, number_in(subject, found[type])}}});
+                any.terms.push_back({Term::Group{true, {{type}, numbers_term(subject, found[type])}}});
             }
         }
-        return typed ? Term{any} : number_in(subject, found[Type::node]);
+        return typed ? Term{any} : numbers_term(subject, found[Type::node]);
     }
 
     Term quantity_in(Quantity quantity) {

@@ -28,6 +28,16 @@ struct Term {
         std::string key;
         std::shared_ptr<const re2::RE2> pattern;
     };
+    struct TagHasItem {
+        std::string key;
+        std::string item;
+    };
+    struct TagCompares {
+        enum Relation { above, at_least, below, at_most };
+        std::string key;
+        Relation relation = above;
+        double bound = 0;
+    };
     struct NumberIn {
         enum Subject { id, changeset, contributor };
         Subject subject = id;
@@ -39,8 +49,22 @@ struct Term {
         double most = 0;
     };
 
-    std::variant<Group, TagIs, TagMatches, Type, Kind, NumberIn, QuantityIn> test = Group{true, {}};
+    std::variant<Group, TagIs, TagMatches, TagHasItem, TagCompares, Type, Kind, NumberIn, QuantityIn> test =
+        Group{true, {}};
     bool negated = false;
+
+    /// For a selector that tests a tag; else null.
+    const std::string* key() const {
+        return std::visit(
+            [](const auto& one) -> const std::string* {
+                if constexpr (requires { one.key; }) {
+                    return &one.key;
+                } else {
+                    return nullptr;
+                }
+            },
+            test);
+    }
 
     template <typename Test>
     const Test* as() const {

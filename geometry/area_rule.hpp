@@ -12,4 +12,7 @@ inline bool is_closed_way(const Object& object) {
 /// which ways and relations are areas.
 Kind mapped_kind(const Object& object);
 
+/// Whether it is a route, or a relation of routes.
+bool is_route(const Object& object);
+
 } // namespace osmdex

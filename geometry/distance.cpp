@@ -100,23 +100,30 @@ double distance_to(const Shape& shape, Location from) {
     return nearest.distance();
 }
 
-std::vector<Box> boxes_around(Location centre, double metres) {
+std::vector<Box> boxes_around(const Box& inner, double metres) {
     constexpr double shortest_degree = 110'574; // in metres: a degree of latitude at the equator
     constexpr double server_grid = 3e-7;
     const double reach = metres / shortest_degree + server_grid;
-    const double south = std::max(centre.lat() - reach, -90.0);
-    const double north = std::min(centre.lat() + reach, 90.0);
+    const double south = std::max(inner.min.lat() - reach, -90.0);
+    const double north = std::min(inner.max.lat() + reach, 90.0);
     const auto box = [&](double west, double east) {
-        return Box{Location::from_degrees(west, south), Location::from_degrees(east, north)};
+        return Box{Location::from_degrees(std::max(west, -180.0), south),
+                   Location::from_degrees(std::min(east, 180.0), north)};
     };
-    if (std::abs(centre.lat()) + reach >= 90) {
+    const double furthest_lat = std::max(std::abs(inner.min.lat()), std::abs(inner.max.lat()));
+    if (furthest_lat + reach >= 90) {
         return {box(-180, 180)};
     }
-    const double width = std::asin(std::sin(reach * radians_per_degree) / std::cos(centre.lat() * radians_per_degree)) /
+    const double width = std::asin(std::sin(reach * radians_per_degree) / std::cos(furthest_lat * radians_per_degree)) /
                          radians_per_degree;
-    std::vector<Box> boxes{box(std::max(centre.lon() - width, -180.0), std::min(centre.lon() + width, 180.0))};
-    if (const double over = std::abs(centre.lon()) + width - 180 + server_grid; over > server_grid) {
-        boxes.push_back(centre.x > 0 ? box(-180, over - 180) : box(180 - over, 180));
+    const double west = inner.min.lon() - width;
+    const double east = inner.max.lon() + width;
+    std::vector<Box> boxes{box(west, east)};
+    if (east > 180) {
+        boxes.push_back(box(-180, east - 360 + server_grid));
+    }
+    if (west < -180) {
+        boxes.push_back(box(west + 360 - server_grid, 180));
     }
     return boxes;
 }

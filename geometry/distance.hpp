@@ -7,7 +7,7 @@ namespace osmdex {
 /// The metres on the WGS84 ellipsoid to the nearest point of a shape: 0 inside a polygon, infinite if it is empty.
 double distance_to(const Shape& shape, Location from);
 
-/// One box, or two at the antimeridian, around all that lies within `metres` of `centre`.
-std::vector<Box> boxes_around(Location centre, double metres);
+/// One box, or more at the antimeridian, around all that lies within `metres` of `inner`.
+std::vector<Box> boxes_around(const Box& inner, double metres);
 
 } // namespace osmdex

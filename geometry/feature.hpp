@@ -3,8 +3,24 @@
 #include "geometry/measures.hpp"
 
 #include <optional>
+#include <variant>
 
 namespace osmdex {
+
+/// A value that the user's script has given to a document.
+struct Field {
+    std::string_view name;
+    std::variant<std::string_view, int64_t, double, bool> value = {};
+};
+
+/// Writes the value as JSON.
+Text& operator<<(Text& out, const Field& field);
+
+/// The NAME in `fields.NAME`, which is how users name a field where they could name a tag.
+inline std::optional<std::string_view> field_named_by(std::string_view column) {
+    constexpr std::string_view prefix = "fields.";
+    return column.starts_with(prefix) ? std::optional(column.substr(prefix.size())) : std::nullopt;
+}
 
 /// An object as a query finds it. It has its tags and metadata, and no list of members.
 struct Feature {
@@ -12,6 +28,7 @@ struct Feature {
     Shape shape;
     Measures measures;
     Location centroid;
+    std::vector<Field> fields;
     std::optional<double> distance; ///< in metres, from the point that was asked about
 };
 

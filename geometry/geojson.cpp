@@ -1,4 +1,5 @@
 #include "geometry/geojson.hpp"
+#include <boost/algorithm/string/case_conv.hpp>
 
 namespace osmdex {
 namespace {
@@ -69,6 +70,25 @@ void write_uniform(const Shape& shape, Parts parts, TypeNames names, Text& out) 
     out << '}';
 }
 
+/// Writes pieces of one type.
+void write_uniform_wkt(const Shape& shape, Parts parts, Text& out) {
+    out << boost::to_upper_copy(std::string(type_name(parts, TypeNames::geojson))) << ' ';
+    const bool is_multiple = first_piece(parts).size() < parts.size();
+    out << (is_multiple ? "(" : "");
+    for (Separator between_pieces; !parts.empty(); parts = parts.subspan(first_piece(parts).size())) {
+        out << between_pieces << (parts[0].is_ring() ? "(" : "");
+        for (Separator between_rings; const Part& part : first_piece(parts)) {
+            out << between_rings << '(';
+            for (Separator comma; const Location point : shape.points_of(part)) {
+                out << comma << Degrees{point.x} << ' ' << Degrees{point.y};
+            }
+            out << ')';
+        }
+        out << (parts[0].is_ring() ? ")" : "");
+    }
+    out << (is_multiple ? ")" : "");
+}
+
 } // namespace
 
 Text& operator<<(Text& out, Location location) {
@@ -93,6 +113,21 @@ void write_geometry(const Shape& shape, TypeNames names, Text& out) {
     } else {
         write_uniform(shape, shape.parts, names, out);
     }
+}
+
+std::string as_wkt(const Shape& shape) {
+    Text out;
+    if (!shape.empty() && shape.is_collection()) {
+        out << "GEOMETRYCOLLECTION (";
+        Separator comma;
+        for (Parts parts = shape.parts; !parts.empty(); parts = parts.subspan(first_piece(parts).size())) {
+            write_uniform_wkt(shape, first_piece(parts), out << comma);
+        }
+        out << ')';
+    } else if (!shape.empty()) {
+        write_uniform_wkt(shape, shape.parts, out);
+    }
+    return out.str();
 }
 
 } // namespace osmdex

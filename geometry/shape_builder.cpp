@@ -5,6 +5,8 @@
 #include "geometry/area_rule.hpp"
 #include "geometry/assemble.hpp"
 
+#include "geometry/join_lines.hpp"
+#include <ranges>
 #include <unordered_set>
 
 namespace osmdex {
@@ -22,7 +24,9 @@ const Shape& ShapeBuilder::build(const Object& object, Members& members) {
     } else if (kind == Kind::polygon) {
         add_area_relation(object, members);
     }
-    if (object.type == Type::relation && m_shape.empty()) {
+    if (m_routes == Routes::whole && is_route(object)) {
+        add_route(object, members);
+    } else if (object.type == Type::relation && m_shape.empty()) {
         add_members(object, members);
     }
     if (m_nodes_seen > most_nodes_in_shape) {
@@ -150,8 +154,36 @@ void ShapeBuilder::add_area_relation(const Object& relation, Members& members) {
     assemble_area(std::move(chains), boundary, m_shape);
 }
 
-void ShapeBuilder::add_members(const Object& relation, Members& members) {
+// Each route counts once, which also ends a cycle. What two routes share, as the two directions of a bus line do, is
+// taken from the first.
+void ShapeBuilder::add_route(const Object& route, Members& members) {
+    std::set<ObjectId> taken{route.object_id()};
+    for (std::vector waiting{&route}; !waiting.empty() && m_nodes_seen <= most_nodes_in_shape;) {
+        const Object& next = *waiting.back();
+        waiting.pop_back();
+        add_members(next, members, taken);
+        if (&next == &route && !std::ranges::contains(route.members, Type::relation, &Member::type)) {
+            break;
+        }
+        for (const Member& member : next.members | std::views::reverse) {
+            if (taken.insert({member.type, member.id}).second && member.type == Type::relation) {
+                const Object* inner = members.relation(member.id);
+                if (inner == nullptr) {
+                    m_shape.mark(Issue::incomplete);
+                } else if (is_route(*inner)) {
+                    waiting.push_back(inner);
+                }
+            }
+        }
+    }
+    join_lines(m_shape);
+}
+
+void ShapeBuilder::add_members(const Object& relation, Members& members, const std::set<ObjectId>& taken) {
     for (const Member& member : relation.members) {
+        if (taken.contains({member.type, member.id})) {
+            continue;
+        }
         if (member.type == Type::node) {
             add_point(members.node(member.id));
         } else if (member.type == Type::way) {

@@ -4,34 +4,11 @@
 #include "input/sorted_input.hpp"
 #include "store/builder.hpp"
 
+#include "osm/dataset_views.hpp"
 #include <oneapi/tbb/enumerable_thread_specific.h>
 
 namespace osmdex {
 namespace {
-
-/// A view of a dataset that skips the blocks which hold none of the wanted objects.
-class BlocksWith : public Dataset {
-public:
-    BlocksWith(const Dataset& data, std::optional<std::vector<ObjectId>> objects)
-        : m_data(data), m_objects(std::move(objects)) {}
-
-    bool wants(ObjectId object) const { return !m_objects || std::ranges::binary_search(*m_objects, object); }
-
-    std::optional<Id> find_block(Type type, Id from) const override {
-        if (!m_objects) {
-            return m_data.find_block(type, from);
-        }
-        const auto next = std::ranges::lower_bound(*m_objects, ObjectId{type, from});
-        return next != m_objects->end() && next->type == type ? m_data.find_block(type, next->id) : std::nullopt;
-    }
-    std::string block_bytes(Type type, Id last) const override { return m_data.block_bytes(type, last); }
-    uint64_t version_count(Type type) const override { return m_data.version_count(type); }
-    size_t blocks_per_job(Type type) const override { return m_data.blocks_per_job(type); }
-
-private:
-    const Dataset& m_data;
-    std::optional<std::vector<ObjectId>> m_objects; ///< sorted; if unset, every object is wanted
-};
 
 /// The entities that a store's spatial index finds in the smallest of the scope's areas. Returns nothing if there is no
 /// index, or if even that area is so large that the list might not fit in memory.
@@ -92,7 +69,7 @@ public:
 
     Built build(const Step& step) const override {
         MembersAt members(m_batch->history->own_reader(), {m_commit, step.time});
-        thread_local ShapeBuilder builder;
+        thread_local ShapeBuilder builder(ShapeBuilder::Routes::as_members);
         return {builder.build(versions[step.version], members), std::nullopt};
     }
 

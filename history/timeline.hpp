@@ -43,6 +43,8 @@ public:
     /// When the source's history begins; 0 if it has all the past. A step up to this time is only the first known
     /// state, and does not count as an edit.
     Time known_from = 0;
+    /// The source has tested it against the scope's filter. It may then lack the members that the filter would need.
+    bool has_passed_filter = false;
 
     bool is_edit(const Step& step) const { return known_from == 0 || step.time > known_from; }
     /// Whether `step` is merged into `next`. Of the steps in a row by one changeset, only the last is a contribution.

@@ -101,7 +101,11 @@ void Viewer::read(const std::shared_ptr<const Timeline>& timeline, Callback<cons
     }
     for (const Step& step : timeline->steps) {
         const auto times = times_of(*timeline, step);
-        const auto verdict = times.empty() ? false : m_scope.filter.decide(timeline->versions[step.version]);
+        if (times.empty()) {
+            continue;
+        }
+        const auto verdict =
+            timeline->has_passed_filter ? true : m_scope.filter.decide(timeline->versions[step.version]);
         const bool depends_on_shape = !verdict.has_value();
         auto state = depends_on_shape || *verdict ? state_at(timeline, &step, *borders) : std::nullopt;
         if (state && (!depends_on_shape || m_scope.filter.matches({state->entity(), state->unclipped()}))) {

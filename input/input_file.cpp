@@ -5,6 +5,7 @@
 #include "net/backoff.hpp"
 #include "net/http.hpp"
 
+#include "input/archive.hpp"
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filtering_streambuf.hpp>
@@ -65,12 +66,12 @@ struct FileSource : boost::iostreams::source {
 
 InputFile InputFile::open(const std::string& source) {
     if (is_http_url(source)) {
-        return download(Url(source));
+        return unpacked(download(Url(source)));
     }
     const std::string name = source == "-" ? "standard input" : source;
     File file = source == "-" ? File(dup(STDIN_FILENO), name) : File(Path(source), O_RDONLY);
     if (file.is_regular()) {
-        return {name, std::move(file)};
+        return unpacked({name, std::move(file)});
     }
     File copy = File::temporary();
     std::string piece(piece_size, '\0');
@@ -78,7 +79,7 @@ InputFile InputFile::open(const std::string& source) {
         throw_if_stopped();
         copy.write({piece.data(), count});
     }
-    return {name, std::move(copy)};
+    return unpacked({name, std::move(copy)});
 }
 
 std::vector<InputFile> InputFile::open_all(const std::vector<std::string>& sources) {

@@ -13,7 +13,7 @@ struct InputFile {
     File file;
 
     /// Opens a path, an http(s) URL, or `-` for standard input. All but regular files are first copied to a
-    /// temporary one.
+    /// temporary one, as is the content of a zip or xz file.
     static InputFile open(const std::string& source);
     static std::vector<InputFile> open_all(const std::vector<std::string>& sources);
 };

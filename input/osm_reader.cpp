@@ -43,9 +43,9 @@ std::unique_ptr<OsmReader> open_by_content(const File& file) {
         return reader;
     }
     if (text.starts_with('{')) {
-        fail("this is JSON, not an OSM file; from Overpass, ask for [out:xml]");
+        return open_json(file);
     }
-    fail("not an OSM file; the formats are PBF, XML, o5m and OPL, plain or packed with gzip or bzip2");
+    fail("not an OSM file; the formats are PBF, XML, JSON, o5m and OPL, plain or packed with gzip, bzip2, xz or zip");
 }
 
 } // namespace

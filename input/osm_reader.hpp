@@ -70,6 +70,7 @@ bool is_data_file(const InputFile& input);
 void naming_file(const std::string& name, const std::function<void()>& work);
 
 std::unique_ptr<OsmReader> open_xml(const File& file);
+std::unique_ptr<OsmReader> open_json(const File& file);
 std::unique_ptr<OsmReader> open_opl(const File& file);
 std::unique_ptr<OsmReader> open_pbf(const File& file);
 std::unique_ptr<OsmReader> open_o5m(const File& file);

@@ -31,16 +31,11 @@ XmlParser::XmlParser() : m_parser(XML_ParserCreate(nullptr)) {
             if (parser.m_depth >= deepest) {
                 fail("elements are nested more than {} deep", deepest);
             }
-            parser.start_element(name, attributes);
-            ++parser.m_depth;
+            parser.enter(name, attributes);
         });
     });
-    XML_SetEndElementHandler(m_parser, [](void* self, const char* name) {
-        guarded(self, [&](XmlParser& parser) {
-            --parser.m_depth;
-            parser.end_element(name);
-        });
-    });
+    XML_SetEndElementHandler(
+        m_parser, [](void* self, const char* name) { guarded(self, [&](XmlParser& parser) { parser.leave(name); }); });
     XML_SetCharacterDataHandler(m_parser, [](void* self, const char* text, int size) {
         guarded(self, [&](XmlParser& parser) { parser.text({text, static_cast<size_t>(size)}); });
     });

@@ -26,12 +26,23 @@ public:
     /// Counts lines that another parser is given, so that errors still name the right one.
     void skip_lines(uint64_t count) { m_lines_skipped += count; }
 
+    // What `feed` finds goes through these. A format that has the same content as some XML may call them in its place.
+
+    void enter(std::string_view name, Attributes attributes) {
+        start_element(name, attributes);
+        ++m_depth;
+    }
+    void leave(std::string_view name) {
+        --m_depth;
+        end_element(name);
+    }
+    virtual void text(std::string_view /*piece*/) {}
+
     static std::string_view attribute(Attributes attributes, std::string_view name);
 
 protected:
     virtual void start_element(std::string_view name, Attributes attributes) = 0;
     virtual void end_element(std::string_view name) = 0;
-    virtual void text(std::string_view /*piece*/) {}
 
     /// Call after each complete record. The limit on size counts from there.
     void record_done() { m_bytes_in_record = 0; }

@@ -9,9 +9,38 @@ Tally& Tally::operator+=(const Tally& other) {
     return *this;
 }
 
-AllDocuments::AllDocuments(const Dataset& data, Selection selection) : m_data(data), m_selection(std::move(selection)) {
+AllDocuments::AllDocuments(const Dataset& data, Selection selection, std::optional<std::vector<ObjectId>> only)
+    : m_data(data), m_selection(std::move(selection)) {
+    if (only) {
+        m_wanted.emplace(data, std::move(only));
+        return;
+    }
     progress().begin("locating", data.total_versions());
     m_members.emplace(data, [&](std::span<const Object> objects) { count(objects); });
+}
+
+void AllDocuments::count_scripted() {
+    if (!m_selection.script) {
+        return;
+    }
+    progress().begin("trying the script");
+    m_key_counts.clear();
+    const auto list_keys = [](const Document& document, Text& out) {
+        VarintWriter(out).number(document.object.tags.size());
+        for (const Tag& tag : document.object.tags) {
+            VarintWriter(out).string(tag.key);
+        }
+    };
+    const auto count_keys = [&](std::string_view keys) {
+        for (VarintReader in(keys); !in.at_end();) {
+            for (size_t left = in.count(); left > 0; --left) {
+                ++m_key_counts[std::string(in.string())];
+            }
+        }
+    };
+    for (const Type type : all_types) {
+        m_candidates[type] = encode(type, list_keys, count_keys).written;
+    }
 }
 
 uint64_t AllDocuments::candidates() const {
@@ -42,7 +71,8 @@ void AllDocuments::count(std::span<const Object> objects) {
 Tally AllDocuments::encode(Type type, const Encoder& encoder, const std::function<void(std::string_view)>& sink) const {
     struct Job {
         Job(const AllDocuments& all, Encoder own_encoder)
-            : reader(all.m_data, &*all.m_members), encoder(std::move(own_encoder)), builder(all.m_selection) {}
+            : reader(all.m_data, all.m_members ? &*all.m_members : nullptr), encoder(std::move(own_encoder)),
+              builder(all.m_selection) {}
 
         ObjectReader reader;
         Encoder encoder;
@@ -54,11 +84,18 @@ Tally AllDocuments::encode(Type type, const Encoder& encoder, const std::functio
         MembersAt members(job.reader, {});
         for_each_object(objects, [&](Versions versions) {
             const Object& object = versions.back();
+            if (m_wanted && !m_wanted->wants(object.object_id())) {
+                return;
+            }
             job.tally.read += object.state == State::implied ? 0 : 1;
+            job.reader.trim();
             if (const auto document = job.builder.build(object, members)) {
+                const size_t size_before = job.text.size();
                 job.encoder(*document, job.text);
-                ++job.tally.written;
-                ++job.tally.with(document->geometry().issue);
+                if (job.text.size() > size_before) {
+                    ++job.tally.written;
+                    ++job.tally.with(document->geometry().issue);
+                }
             }
         });
     };
@@ -69,7 +106,7 @@ Tally AllDocuments::encode(Type type, const Encoder& encoder, const std::functio
         progress().advance(job.tally.written);
         total += std::exchange(job.tally, {});
     };
-    scan<Job>(m_data, type, work, write, *this, encoder);
+    scan<Job>(m_wanted ? *m_wanted : m_data, type, work, write, *this, encoder);
     return total;
 }
 

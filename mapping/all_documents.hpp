@@ -3,6 +3,7 @@
 #include "base/context.hpp"
 #include "mapping/document.hpp"
 #include "mapping/tag_fields.hpp"
+#include "osm/dataset_views.hpp"
 #include "osm/object_reader.hpp"
 
 namespace osmdex {
@@ -20,11 +21,15 @@ struct Tally {
 /// The documents of a dataset's latest state.
 class AllDocuments {
 public:
-    /// Appends the text for one document.
+    /// Appends the text for one document. It may append nothing, and the document then does not count as written.
     using Encoder = std::function<void(const Document&, Text&)>;
 
-    /// Reads `data` once, to index its members and count its keys.
-    AllDocuments(const Dataset& data, Selection selection);
+    /// Reads `data` once, to index its members and count its keys. With `only`, a sorted list of the objects that may
+    /// be wanted, it reads nothing yet, and later only what those need.
+    AllDocuments(const Dataset& data, Selection selection, std::optional<std::vector<ObjectId>> only = std::nullopt);
+
+    /// Makes the two counts below those of what the script leaves, if there is one. That takes a pass of its own.
+    void count_scripted();
 
     const KeyCounts& key_counts() const { return m_key_counts; }
 
@@ -40,6 +45,7 @@ private:
     void count(std::span<const Object> objects);
 
     const Dataset& m_data;
+    std::optional<BlocksWith> m_wanted;
     Selection m_selection;
     std::mutex m_mutex;
     KeyCounts m_key_counts;

@@ -1,28 +1,55 @@
 #include "mapping/document.hpp"
+#include "geometry/reshape.hpp"
 
 namespace osmdex {
+
+DocumentBuilder::DocumentBuilder(const Selection& selection) : m_selection(&selection) {
+    if (selection.script) {
+        m_script.emplace(*selection.script);
+    }
+}
 
 std::optional<Document> DocumentBuilder::build(const Object& object, Members& members) {
     if (!m_selection->admits(object)) {
         return std::nullopt;
     }
-    const Document document{object, Measured(m_shapes.build(object, members))};
-    if (!m_selection->filter.is_empty() && !m_selection->filter.matches({object, document.built})) {
+    // A script drops most objects without a look at their shapes.
+    std::optional<Measured> built;
+    const auto shape = [&]() -> const Measured& {
+        return built ? *built : built.emplace(m_shapes.build(object, members));
+    };
+    if (!m_selection->filter.is_empty() && !m_selection->filter.matches({object, shape()})) {
         return std::nullopt;
+    }
+    if (!m_script) {
+        return Document{object, shape()};
+    }
+    const ScriptRunner::Outcome* outcome = m_script->run(object, std::ref(shape));
+    if (outcome == nullptr) {
+        return std::nullopt;
+    }
+    m_scripted = object;
+    m_scripted.tags = outcome->tags;
+    Document document{m_scripted, shape(), nullptr, outcome->fields};
+    if (outcome->simplify_metres > 0 && object.type != Type::node) {
+        m_substitute = simplified(document.built.shape(), outcome->simplify_metres);
+        document.substitute = &m_substitute;
     }
     return document;
 }
 
-bool DocumentBuilder::reduce_to_outline(Document& document) {
-    if (std::ranges::none_of(document.geometry().parts, &Part::is_ring)) {
+bool DocumentBuilder::fall_back(Document& document, Fallback form) {
+    const Shape& refused = document.geometry();
+    if (std::ranges::none_of(refused.parts, &Part::is_ring)) {
         return false;
     }
-    m_outline = document.geometry();
-    m_outline.mark(Issue::outline);
-    for (Part& part : m_outline.parts) {
-        part.role = part.is_ring() ? Part::line : part.role;
+    Shape shape = std::array{with_rings_apart, as_triangles, as_outline}.at(static_cast<size_t>(form))(refused);
+    if (form != Fallback::outline && std::ranges::none_of(shape.parts, &Part::is_ring)) {
+        return fall_back(document, Fallback::outline);
     }
-    document.substitute = &m_outline;
+    shape.mark(form == Fallback::outline ? Issue::outline : Issue::repaired);
+    m_substitute = std::move(shape);
+    document.substitute = &m_substitute;
     return true;
 }
 

@@ -3,12 +3,13 @@
 #include "filter/filter.hpp"
 #include "geometry/quantities.hpp"
 #include "geometry/shape_builder.hpp"
+#include "mapping/script.hpp"
 
 namespace osmdex {
 
 /// Rises whenever documents gain a field, or one changes its meaning. Each index records the version that it was made
 /// with, and keeps it through updates, so a query can tell which fields all its documents have.
-inline constexpr int documents_version = 1;
+inline constexpr int documents_version = 2;
 
 /// All that is known of one object, before it is encoded for an index or a file.
 struct Document {
@@ -17,14 +18,16 @@ struct Document {
     Measured built;
     /// What to give as the geometry in its place, if anything.
     const Shape* substitute = nullptr;
+    std::span<const Field> fields = {};
 
     const Shape& geometry() const { return substitute != nullptr ? *substitute : built.shape(); }
 };
 
-/// Which objects get a document.
+/// Which objects get a document, and what the user's script makes of them.
 struct Selection {
     bool skip_untagged = false;
     Filter filter = {};
+    std::shared_ptr<const Script> script = nullptr;
 
     /// False if the object is left out whatever its shape.
     bool admits(const Object& object) const {
@@ -36,18 +39,23 @@ struct Selection {
 class DocumentBuilder {
 public:
     /// `selection` must outlive the builder.
-    explicit DocumentBuilder(const Selection& selection) : m_selection(&selection) {}
+    explicit DocumentBuilder(const Selection& selection);
 
-    /// Nothing if the selection leaves the object out.
+    /// Nothing if the selection leaves the object out. Throws ScriptError.
     std::optional<Document> build(const Object& object, Members& members);
 
-    /// Puts the outlines of the document's polygons in their place. Returns false if it has none.
-    bool reduce_to_outline(Document& document);
+    /// The forms in which polygons are sent to a server that has refused them, in the order in which they are tried.
+    enum class Fallback { rings_apart, triangles, outline };
+
+    /// Puts that form in the place of the document's polygons. Returns false if it has none.
+    bool fall_back(Document& document, Fallback form);
 
 private:
     const Selection* m_selection;
     ShapeBuilder m_shapes;
-    Shape m_outline;
+    std::optional<ScriptRunner> m_script;
+    Object m_scripted;
+    Shape m_substitute;
 };
 
 } // namespace osmdex

@@ -12,6 +12,9 @@ struct DocumentOptions {
     Metadata metadata = Metadata::omit;
     IndexMapping mapping;
     bool history = false; ///< every state of every entity, in an index of their own
+
+    /// Also gives the mapping its fields. Null for none.
+    void set_script(std::shared_ptr<const Script> script);
 };
 
 /// Those of the options that the user gave.
@@ -21,12 +24,13 @@ struct DocumentChoices {
     std::optional<bool> metadata;
     std::optional<bool> history;
     std::string mapping_file; ///< `none` stands for the default mapping
+    std::string script_file;  ///< `none` stands for no script
 
     /// `defaults`, with these in their place.
     DocumentOptions over(DocumentOptions defaults) const;
 };
 
-/// Writes each document as a bulk action, which names `index` unless that is empty. `fields` must outlive it.
-AllDocuments::Encoder bulk_encoder(const std::string& index, const TagFields& fields, Metadata metadata);
+/// Writes each document as a bulk action, which names `index` unless that is empty. The others must outlive it.
+AllDocuments::Encoder bulk_encoder(const std::string& index, const DocumentOptions& options, const TagFields& fields);
 
 } // namespace osmdex

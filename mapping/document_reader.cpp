@@ -66,6 +66,7 @@ Feature& DocumentReader::read(ObjectId id, const JsonView& document) {
         object.user = text_of(*user);
     }
     read_tags(document);
+    read_fields(document);
 
     const double area = number("areaKm2") * 1e6;
     const double lines = number("lengthKm") * 1e3;
@@ -86,6 +87,24 @@ Feature& DocumentReader::read(ObjectId id, const JsonView& document) {
     m_feature.centroid = centroid != nullptr ? read_position(*centroid) : Location{};
     m_feature.distance.reset();
     return m_feature;
+}
+
+void DocumentReader::read_fields(const JsonView& document) {
+    m_feature.fields.clear();
+    if (const JsonView* fields = member_of(document, "fields")) {
+        for (const auto& [name, value] : fields->GetObject()) {
+            Field& field = m_feature.fields.emplace_back(text_of(name));
+            if (value.IsString()) {
+                field.value = text_of(value);
+            } else if (value.IsBool()) {
+                field.value = value.GetBool();
+            } else if (value.IsInt64()) {
+                field.value = value.GetInt64();
+            } else {
+                field.value = value.GetDouble();
+            }
+        }
+    }
 }
 
 void DocumentReader::read_tags(const JsonView& document) {

@@ -35,6 +35,7 @@ public:
 
 private:
     void read_tags(const JsonView& document);
+    void read_fields(const JsonView& document);
 
     void read_piece(Kind kind, const JsonView& coordinates);
     void read_path(Part::Role role, const JsonView& positions);

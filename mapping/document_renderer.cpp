@@ -15,10 +15,11 @@ void DocumentRenderer::render(ObjectReader& reader, ObjectId object, Moment mome
     }
 }
 
-std::string DocumentRenderer::render_outline(const Dataset& data, ObjectId object, Moment moment) {
+std::string DocumentRenderer::render_fallback(const Dataset& data, ObjectId object, Moment moment,
+                                              DocumentBuilder::Fallback form) {
     ObjectReader reader(data);
     Text out;
-    if (auto document = build(reader, object, moment); document && m_builder.reduce_to_outline(*document)) {
+    if (auto document = build(reader, object, moment); document && m_builder.fall_back(*document, form)) {
         m_writer.write(*document, out);
     }
     return out.str();

@@ -9,16 +9,17 @@ class DocumentRenderer {
 public:
     /// Both must outlive it.
     DocumentRenderer(const DocumentOptions& options, const TagFields& fields)
-        : m_builder(options.selection), m_writer(fields, options.metadata) {}
+        : m_builder(options.selection), m_writer(fields, options.mapping.number_keys(), options.metadata) {}
 
     /// Leaves `out` empty if the object has no document.
     void render(ObjectReader& reader, ObjectId object, Moment moment, Text& out);
-    /// With outlines in place of its polygons, for a server that has refused those. Empty if it has none.
-    std::string render_outline(const Dataset& data, ObjectId object, Moment moment);
+    /// With its polygons in another form, for a server that has refused them. Empty if it has none.
+    std::string render_fallback(const Dataset& data, ObjectId object, Moment moment, DocumentBuilder::Fallback form);
 
-private:
+    /// The result holds until the next call.
     std::optional<Document> build(ObjectReader& reader, ObjectId object, Moment moment);
 
+private:
     DocumentBuilder m_builder;
     DocumentWriter m_writer;
 };

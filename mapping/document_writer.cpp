@@ -2,6 +2,8 @@
 
 #include "geometry/centroid.hpp"
 #include "geometry/geojson.hpp"
+#include "geometry/label_point.hpp"
+#include "osm/tag_values.hpp"
 
 namespace osmdex {
 namespace {
@@ -10,7 +12,11 @@ void write_shape_fields(const Document& document, Text& out) {
     const Object& object = document.object;
     const Shape& shape = document.geometry();
     if (!shape.empty()) {
-        out << R"("centroid":)" << centroid(document.built.shape()) << ',';
+        const Location centre = centroid(document.built.shape());
+        out << R"("centroid":)" << centre << ',';
+        if (const Location label = object.type == Type::node ? centre : label_point(shape, centre); label != centre) {
+            out << R"("labelPoint":)" << label << ',';
+        }
     }
     if (object.type != Type::node) {
         const Measures& measures = document.built.measures();
@@ -34,7 +40,15 @@ void write_shape_fields(const Document& document, Text& out) {
 
 void DocumentWriter::write(const Document& document, Text& out) {
     const Object& object = document.object;
-    write_shape_fields(document, out << '{');
+    out << R"({"osmType":")" << name_of(object.type) << R"(","osmId":)" << object.id << ',';
+    write_shape_fields(document, out);
+    if (!document.fields.empty()) {
+        out << R"("fields":{)";
+        for (Separator comma; const Field& field : document.fields) {
+            out << comma << Quoted{field.name} << ':' << field;
+        }
+        out << "},";
+    }
     if (m_metadata == Metadata::include) {
         write_metadata(object, "", out);
     }
@@ -49,6 +63,7 @@ void DocumentWriter::write(const Document& document, Text& out) {
 void DocumentWriter::write_tags(std::span<const Tag> tags, Text& out) {
     const RepeatedKeys repeated(tags);
     m_without_field.clear();
+    m_numbers.clear();
     out << R"("tags":{)";
     Separator comma;
     for (size_t i = 0; i < tags.size(); ++i) {
@@ -57,11 +72,22 @@ void DocumentWriter::write_tags(std::span<const Tag> tags, Text& out) {
         if (has_field || (!repeated.at(i) && fits_in_tags(tag.key))) {
             out << comma << Quoted{tag.key} << ':' << Quoted{tag.value};
         }
+        if (const auto number =
+                !repeated.at(i) && m_number_keys->contains(tag.key) ? number_in(tag.key, tag.value) : std::nullopt) {
+            m_numbers.emplace_back(tag.key, *number);
+        }
         if (!has_field) {
             m_without_field.push_back(tag);
         }
     }
     write_tag_list("otherTags", m_without_field, out << '}');
+    if (!m_numbers.empty()) {
+        out << R"(,"numbers":{)";
+        for (Separator between; const auto& [key, number] : m_numbers) {
+            out << between << Quoted{key} << ':' << fmt::to_string(number);
+        }
+        out << '}';
+    }
     std::erase_if(m_without_field, [](const Tag& tag) { return !is_name_key(tag.key); });
     if (!m_without_field.empty()) {
         out << R"(,"names":[)";

@@ -37,8 +37,12 @@ Json as_index_body(const Json& given) {
     Json body = {{"settings", Json::object()}, {"mappings", bare ? given : given.value("mappings", Json::object())}};
     if (!bare) {
         for (const auto& [name, value] : given.items()) {
-            if ((name != "settings" && name != "mappings") || !value.is_object()) {
-                fail(R"(unexpected "{}"; it may hold the objects "settings" and "mappings")", name);
+            if ((name == "numberKeys" || name == "listKeys") && (value.is_array() || value.is_null())) {
+                body[name] = value;
+            } else if ((name != "settings" && name != "mappings") || !value.is_object()) {
+                fail(
+                    R"(unexpected "{}"; it may hold the objects "settings" and "mappings", and the lists "numberKeys" and "listKeys")",
+                    name);
             }
         }
         flatten_settings(given.value("settings", Json::object()), "", body["settings"]);
@@ -52,6 +56,19 @@ Json as_index_body(const Json& given) {
         }
     }
     return body;
+}
+
+/// Takes a list of keys out of an index body, as a server does not know it.
+TagFields take_keys(Json& body, const char* list) {
+    TagFields keys;
+    for (const Json& key : body.value(list, Json::array())) {
+        if (!key.is_string() || !can_have_field(key.get<std::string>())) {
+            fail("{}: the key {} cannot have a field", list, key.dump());
+        }
+        keys.insert(key.get<std::string>());
+    }
+    body.erase(list);
+    return keys;
 }
 
 size_t count_fields(const Json& field) {
@@ -115,6 +132,8 @@ IndexMapping::IndexMapping(const Json& overrides, std::string_view source) : m_o
     try {
         m_body = as_index_body(Json::parse(default_mapping_json));
         m_body.merge_patch(as_index_body(overrides));
+        m_number_keys = take_keys(m_body, "numberKeys");
+        m_list_keys = take_keys(m_body, "listKeys");
         Json& mappings = m_body["mappings"];
         for (const Json& named : mappings.value("dynamic_templates", Json::array())) {
             for (Json conditions : named) {
@@ -161,6 +180,12 @@ Json IndexMapping::field_for(const std::string& key) const {
             m_templates, [&](const Template& candidate) { return template_applies(candidate.conditions, key); });
         field = found == m_templates.end() ? Json() : found->mapping;
     }
+    if (m_list_keys.contains(key)) {
+        field = field.is_null() ? Json{{"type", "keyword"}} : field;
+        // Only a text field can be split into items. It needs `fielddata` to be aggregated.
+        field["fields"]["items"] = {
+            {"type", "text"}, {"analyzer", "items"}, {"index_options", "docs"}, {"norms", false}, {"fielddata", true}};
+    }
     // A field that may pass over a value, or change it, gets a twin that does neither.
     const bool exact = field.is_null() || (field["type"] == "keyword" && !field.contains("normalizer") &&
                                            !field.contains("ignore_above") && !field.contains("index"));
@@ -197,7 +222,7 @@ TagFields IndexMapping::fill(const TagFields& present, const KeyCounts& counts, 
 }
 
 TagFields IndexMapping::choose_fields(const KeyCounts& counts) const {
-    TagFields fields;
+    TagFields fields = m_list_keys;
     for (const auto& [key, field] : m_named_fields.items()) {
         fields.insert(key);
     }
@@ -212,7 +237,14 @@ TagFields IndexMapping::choose_more_fields(const TagFields& present, const KeyCo
 
 Json IndexMapping::index_body(const TagFields& fields) const {
     Json body = m_body;
-    body["mappings"]["properties"]["tags"] = fields_body(fields)["properties"]["tags"];
+    Json& properties = body["mappings"]["properties"];
+    properties["tags"] = fields_body(fields)["properties"]["tags"];
+    for (const std::string& key : m_number_keys) {
+        properties["numbers"]["properties"][key] = {{"type", "double"}};
+    }
+    if (!m_script_fields.empty()) {
+        properties["fields"]["properties"] = m_script_fields;
+    }
     return body;
 }
 

@@ -20,6 +20,15 @@ public:
 
     const Json& overrides() const { return m_overrides; }
 
+    /// The keys whose numbers documents have in `numbers`.
+    const TagFields& number_keys() const { return m_number_keys; }
+
+    /// For adding fields to an index that was made before there were lists, and so has no analyzer for them.
+    void forget_list_keys() { m_list_keys.clear(); }
+
+    /// Adds the fields of a script, as a server's mapping has them.
+    void set_script_fields(Json fields) { m_script_fields = std::move(fields); }
+
     /// The fields for a new index: the keys that the mapping names, then the most used ones, leaving room for later.
     TagFields choose_fields(const KeyCounts& counts) const;
 
@@ -45,6 +54,9 @@ private:
     Json m_overrides;
     Json m_body;
     Json m_named_fields;
+    TagFields m_number_keys;
+    TagFields m_list_keys;
+    Json m_script_fields;
     std::vector<Template> m_templates;
     size_t m_field_limit = 0;
 };

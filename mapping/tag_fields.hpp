@@ -24,4 +24,14 @@ bool fits_in_tags(std::string_view key);
 /// Whether the key can name a field that queries then find.
 bool can_have_field(std::string_view key);
 
+/// The field with the number in a key's value, if the mapping lists the key under `numberKeys`.
+inline std::string number_field(const std::string& key) {
+    return "numbers." + key;
+}
+
+/// The field with the items of a key's list, if the mapping lists the key under `listKeys`.
+inline std::string items_field(const std::string& key) {
+    return "tags." + key + ".items";
+}
+
 } // namespace osmdex

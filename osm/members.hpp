@@ -14,6 +14,9 @@ public:
 
     /// Null where the way is missing or deleted. The result holds until the next call.
     virtual const Object* way(Id id) = 0;
+
+    /// Likewise, but the result holds while this does.
+    virtual const Object* relation(Id id) = 0;
 };
 
 } // namespace osmdex

@@ -86,6 +86,7 @@ public:
 
     Location node(Id id) override { return m_reader.location(id, m_moment); }
     const Object* way(Id id) override { return m_reader.member_way(id, m_moment); }
+    const Object* relation(Id id) override { return m_reader.find({Type::relation, id}, m_moment); }
 
 private:
     ObjectReader& m_reader;

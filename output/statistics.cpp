@@ -2,7 +2,6 @@
 
 #include "output/credit.hpp"
 #include "output/csv.hpp"
-#include "output/feature.hpp"
 #include "output/table.hpp"
 
 #include <cmath>
@@ -62,9 +61,20 @@ void write_json_series(const Statistics& statistics, const Statistics::Series& s
     out << ']';
 }
 
-std::string identity_properties(const Object& version) {
-    return fmt::format(R"("@osmId":"{}","@osmType":"{}","@version":{},"@changesetId":{},)",
-                       to_string(version.object_id()), name_of(version.type), version.version, version.changeset);
+/// `own` are the properties besides those that name the version.
+void encode_state(const EntityState& state, bool has_shape, const std::vector<Field>& own, const RowWriter& rows,
+                  Text& out) {
+    static const Shape no_shape;
+    const Object& version = state.entity();
+    const std::string id = to_string(version.object_id());
+    std::vector<Field> all = own;
+    all.insert(all.begin(), {{"@osmId", id},
+                             {"@osmType", name_of(version.type)},
+                             {"@version", int64_t{version.version}},
+                             {"@changesetId", int64_t{version.changeset}}});
+    const Measured nothing(no_shape);
+    const Measured& measured = has_shape ? state.measured() : nothing;
+    rows.encode({.object = version, .shape = measured.shape(), .measured = measured, .own = all}, out);
 }
 
 } // namespace
@@ -119,25 +129,38 @@ std::string statistics_json(const Statistics& statistics) {
     return (out << "]}\n").str();
 }
 
-void write_row(const EntitySnapshot& snapshot, Text& out) {
-    write_feature(snapshot.entity(), snapshot.geometry(), Metadata::omit, out,
-                  fmt::format(R"({}"@snapshotTimestamp":"{}","@lastEdit":"{}",)",
-                              identity_properties(snapshot.entity()), format_time(snapshot.timestamp),
-                              format_time(snapshot.last_modified())));
+std::vector<std::string> own_properties(View view) {
+    std::vector<std::string> names{"@osmId", "@osmType", "@changesetId"};
+    if (view == View::snapshots) {
+        names.insert(names.end(), {"@snapshotTimestamp", "@lastEdit"});
+        return names;
+    }
+    names.insert(names.end(), {"@timestamp", "@contributionChangesetId", "@contributorId"});
+    for (const ContributionType type : all_contribution_types) {
+        names.push_back(fmt::format("@{}", name_of(type)));
+    }
+    return names;
 }
 
-void write_row(const Contribution& contribution, Text& out) {
-    std::string more = fmt::format(R"({}"@timestamp":"{}","@contributionChangesetId":{},"@contributorId":{},)",
-                                   identity_properties(contribution.entity()), format_time(contribution.timestamp),
-                                   contribution.changeset, contribution.contributor);
+void encode_row(const EntitySnapshot& snapshot, const RowWriter& rows, Text& out) {
+    const std::string time = format_time(snapshot.timestamp);
+    const std::string last_edit = format_time(snapshot.last_modified());
+    encode_state(snapshot, true, {{"@snapshotTimestamp", time}, {"@lastEdit", last_edit}}, rows, out);
+}
+
+void encode_row(const Contribution& contribution, const RowWriter& rows, Text& out) {
+    static const std::vector<std::string> names = own_properties(View::contributions);
+    const std::string time = format_time(contribution.timestamp);
+    std::vector<Field> own{{"@timestamp", time},
+                           {"@contributionChangesetId", int64_t{contribution.changeset}},
+                           {"@contributorId", int64_t{contribution.contributor}}};
+    const auto type_names = std::span(names).last(all_contribution_types.size());
     for (const ContributionType type : all_contribution_types) {
         if (contribution.is(type)) {
-            more += fmt::format(R"("@{}":true,)", name_of(type));
+            own.push_back({type_names[static_cast<size_t>(type)], true});
         }
     }
-    static const Shape no_shape;
-    write_feature(contribution.state().entity(), contribution.after ? contribution.after->geometry() : no_shape,
-                  Metadata::omit, out, more);
+    encode_state(contribution.state(), contribution.after.has_value(), own, rows, out);
 }
 
 } // namespace osmdex

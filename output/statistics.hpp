@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/statistics.hpp"
+#include "output/rows.hpp"
 
 namespace osmdex {
 
@@ -11,8 +12,10 @@ std::string statistics_json(const Statistics& statistics);
 /// Lines over time or, for one time, bars.
 std::string statistics_svg(const Statistics& statistics);
 
-/// Writes an item as a GeoJSON feature, with the ohsome API's properties.
-void write_row(const EntitySnapshot& snapshot, Text& out);
-void write_row(const Contribution& contribution, Text& out);
+/// The properties that a row has in one view, as the ohsome API names them.
+std::vector<std::string> own_properties(View view);
+
+void encode_row(const EntitySnapshot& snapshot, const RowWriter& rows, Text& out);
+void encode_row(const Contribution& contribution, const RowWriter& rows, Text& out);
 
 } // namespace osmdex

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "changesets/publisher.hpp"
-#include "output/feature.hpp"
+#include "output/rows.hpp"
 #include "store/sources.hpp"
 
 namespace osmdex {

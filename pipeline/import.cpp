@@ -14,6 +14,11 @@
 namespace osmdex {
 namespace {
 
+/// An index alone takes a file with an edit in the future, which then has no time.
+Time time_of(const SortedInput& data) {
+    return is_in_future(data.newest_edit()) ? 0 : coverage_of(state_of_import(data, std::nullopt)).until;
+}
+
 class Importer {
 public:
     explicit Importer(ImportJob job) : m_job(std::move(job)) {}
@@ -132,6 +137,7 @@ private:
         }
 
         const SortedInput data(inputs);
+        m_job.store.find_region(shapes_in(data));
         if (documents.history) {
             data.require_unmixed();
         }
@@ -145,9 +151,9 @@ private:
         }
         const Coverage coverage =
             documents.history ? coverage_of(state_of_import(data, m_job.store.keep_history)) : Coverage{};
-        const LoadResult result =
-            load ? fill_indices({data, coverage, std::to_string(data.checksum())}, documents, *load, m_job.cluster.bulk)
-                 : LoadResult{};
+        const LoadResult result = load ? fill_indices({data, coverage, std::to_string(data.checksum()), time_of(data)},
+                                                      documents, *load, m_job.cluster.bulk)
+                                       : LoadResult{};
         if (store) {
             store->write(
                 [&](Transaction& transaction) { remember(transaction, documents, load ? &*load : nullptr, result); });
@@ -209,6 +215,7 @@ private:
             m_job.store.refuse_shorter_retention(snapshot.state().keep_history);
         }
         const DocumentOptions documents = document_options(read_document_options(snapshot));
+        m_job.store.find_region(shapes_in(snapshot));
         m_job.load.commit = snapshot.state().commit;
         take_over_index(IndexBinding::read(snapshot));
         Cluster cluster(m_job.cluster.cluster_options());
@@ -217,7 +224,8 @@ private:
         const std::string identity =
             fmt::format("{} {}", store.folder().manifest().data.filename().string(), snapshot.state().commit);
         const LoadResult result =
-            fill_indices({snapshot, coverage_of(snapshot.state()), identity}, documents, load, m_job.cluster.bulk);
+            fill_indices({snapshot, coverage_of(snapshot.state()), identity, coverage_of(snapshot.state()).until},
+                         documents, load, m_job.cluster.bulk);
         // Inside the transaction, so that the store stays as it was if the aliases do.
         store.write([&](Transaction& transaction) {
             remember(transaction, documents, &load, result);

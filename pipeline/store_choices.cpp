@@ -31,9 +31,16 @@ void StoreChoices::refuse_shorter_retention(Time stored) const {
     }
 }
 
+void StoreChoices::find_region(const ShapeFinder& find) {
+    if (region && *region) {
+        region->emplace(RegionChoice{(*region)->area(find)});
+    }
+}
+
 void StoreChoices::write_settings(Transaction& transaction) const {
     if (region) {
-        write_region(transaction, *region);
+        write_region(transaction,
+                     region->transform([](const RegionChoice& choice) { return std::get<Region>(choice.given); }));
     }
     if (keep_history) {
         write_retention(transaction, *keep_history);

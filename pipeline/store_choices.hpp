@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/region_choice.hpp"
 #include "store/settings.hpp"
 
 namespace osmdex {
@@ -16,11 +17,14 @@ struct StoreChoices {
     /// Throws if the retention that was given is shorter than the one that a store has.
     void refuse_shorter_retention(Time stored) const;
 
+    /// Looks up a region that was given as an object. It must be called before `write_settings`.
+    void find_region(const ShapeFinder& find);
+
     /// Writes the settings that were given over the stored ones.
     void write_settings(Transaction& transaction) const;
 
     std::string folder;
-    std::optional<std::optional<Region>> region; ///< given, and then not `none`
+    std::optional<std::optional<RegionChoice>> region; ///< given, and then not `none`
     std::optional<Time> keep_history;
     std::vector<std::string> dropped_outputs;
 };

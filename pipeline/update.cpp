@@ -24,6 +24,10 @@ public:
         }
         auto outputs = index_outputs(store);
         const bool changes_sources = read_files(store) || !m_job.dropped_sources.empty();
+        m_job.store.find_region([&](ObjectId object) {
+            const Shape in_extract = m_extracts.empty() ? Shape() : shapes_in(*m_extracts[0].value)(object);
+            return in_extract.empty() ? shapes_in(Snapshot(store))(object) : in_extract;
+        });
         if (m_job.store.changes_settings() && !changes_sources) {
             store.write([&](Transaction& transaction) { m_job.store.write_settings(transaction); });
         }

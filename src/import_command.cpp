@@ -13,7 +13,7 @@ class ImportCommand : public Command {
 public:
     void declare(Options& options) override {
         options.list("FILE", "", m_job.files,
-                     "OSM files (PBF, XML, o5m, OPL), http(s) URLs, or - for standard input; "
+                     "OSM files (PBF, XML, JSON, o5m, OPL), http(s) URLs, or - for standard input; "
                      "with none, the index is rebuilt from --store");
         options.flag("--add", m_job.add,
                      "Add the files to the live --store and its index, as further sources; NAME=FILE names one");

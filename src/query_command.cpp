@@ -4,10 +4,11 @@
 #include "base/strings.hpp"
 #include "output/credit.hpp"
 #include "pipeline/query.hpp"
-#include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/region_argument.hpp"
+#include "src/source_arguments.hpp"
 
+#include "src/row_arguments.hpp"
 #include <csignal>
 
 namespace osmdex {
@@ -21,6 +22,16 @@ Location parse_point(const std::string& text) {
         fail<UsageError>("\"{}\" is not a point: give the longitude and then the latitude, as in 7.4246,43.7384", text);
     }
     return point;
+}
+
+RegionChoice read_origin(const std::string& text) {
+    if (text == "-" || text.find_first_not_of("0123456789+-.,e ") != std::string::npos ||
+        std::ranges::count(text, ',') == 3) {
+        return read_region_argument(text);
+    }
+    Shape point;
+    point.add(Part::point, std::array{parse_point(text)});
+    return {Region(point)};
 }
 
 /// Puts off the SIGPIPE from a reader such as `head`, until the failed write has unwound and freed the server's scroll.
@@ -48,9 +59,10 @@ public:
             options.value(name, placeholder, help, [this, name, take](const std::string& text) {
                 take(text);
                 const std::string shown = name == "--filter" ? text : name.substr(2) + " " + text;
-                m_job.title += fmt::format("{}{:.200}", m_job.title.empty() ? "" : "; ", shown);
+                m_job.rows.title += fmt::format("{}{:.200}", m_job.rows.title.empty() ? "" : "; ", shown);
             });
         };
+        options.list("FILE", "", m_files, "OSM files to search, in place of --store or the cluster");
         Question& ask = m_job.question;
         ask.limit = default_limit;
         condition("--filter", "EXPR", "Tags, types and measures, as in 'amenity=cafe and type:node'",
@@ -62,58 +74,78 @@ public:
             ask.name = text;
         });
         condition("--bbox", "W,S,E,N", "Reaches into this box, which may cross the antimeridian",
-                  [&](const std::string& text) { ask.intersects.push_back(Region::from_box(text)); });
-        condition("--intersects", "GEOJSON", "Reaches into this: a file, - or the text itself",
-                  [&](const std::string& text) { ask.intersects.push_back(read_region_argument(text)); });
-        condition("--within", "GEOJSON", "Lies wholly inside this area",
-                  [&](const std::string& text) { ask.within = read_area_argument(text); });
+                  [&](const std::string& text) { m_job.intersects.push_back({Region::from_box(text)}); });
+        condition("--intersects", "AREA",
+                  "Reaches into this: GeoJSON, a .poly file, or an object such as relation/1155956",
+                  [&](const std::string& text) { m_job.intersects.push_back(read_region_argument(text)); });
+        condition("--within", "AREA", "Lies wholly inside this area",
+                  [&](const std::string& text) { m_job.within = read_area_argument(text); });
         condition("--contains", "LON,LAT", "The areas around this point, smallest first",
                   [&](const std::string& text) { ask.contains = parse_point(text); });
-        condition("--near", "LON,LAT", "Nearest first, by the distance to the shape",
-                  [&](const std::string& text) { ask.near = parse_point(text); });
+        condition("--near", "LON,LAT|AREA", "Nearest first, by the distance from this point, line or area",
+                  [&](const std::string& text) { m_job.near = read_origin(text); });
         condition("--radius", "DISTANCE", "With --near, at most this far, as in 300m or 2km",
                   [&](const std::string& text) { ask.radius = parse_distance(text); });
         options.group("Output");
         options.integer("--limit", ask.limit, 0, INT64_MAX / 4,
                         fmt::format("At most this many hits; 0 for all [{}]", default_limit));
+        options.value("--sort", "KEY[:desc]",
+                      "Sort by this tag's number or else its text, or by @length, @area or fields.NAME",
+                      [&](const std::string& text) { ask.sort = SortOrder::parse(text); });
+        options.text("--group-by", "GROUP", m_job.group_by,
+                     "Count the hits by type, tag:KEY or fields.NAME; on a map, colour them by it");
+        declare_columns(options, m_columns);
         options.flag("--count", m_job.counts, "Print only how many there are");
         options.flag("--explain", m_job.explains, "Print the request, and do not run it");
-        options.choice("--format", m_job.format,
-                       {{"table", HitFormat::table},
-                        {"geojson", HitFormat::geojson},
-                        {"csv", HitFormat::csv},
-                        {"html", HitFormat::html}},
-                       "How to print the hits [table]");
-        m_cluster.declare(options, "The name to search; repeat it to search several [osm]");
+        options.choice("--format", m_job.rows.format, row_formats<RowFormat>(), "How to print the hits [table]");
+        m_source.declare(options, "The name to search; repeat it to search several [osm]");
     }
 
     void run() override {
-        const bool lists_hits = !m_job.counts && !m_job.explains;
-        if (!lists_hits) {
-            refuse_typed({"--format"}, "is for hits, which --count and --explain do not print");
-        }
-        m_job.cluster = m_cluster.choices(typed);
+        complete_job();
+        const bool lists_hits = !m_job.counts && !m_job.explains && !m_job.counts_groups();
         const DeferredBrokenPipe deferred;
         const OutputFile output("-", OutputFile::Existing::overwrite);
         const QueryResult result = run_query(m_job, [&](std::string_view text) { output.write(text); });
-        if (lists_hits && result.hits == 0 && is_spatial(m_job.question)) {
+        if (lists_hits && result.hits == 0 && is_spatial()) {
             log::info("nothing matches there; note that positions are the longitude and then the latitude");
         }
-        if (lists_hits && (result.truncated || m_job.format == HitFormat::table)) {
+        if (lists_hits && (result.truncated || m_job.rows.format == RowFormat::table)) {
             log::info("{} {}{}; {}", result.hits, result.hits == 1 ? "hit" : "hits",
                       result.truncated ? ", and there are more (--limit 0 gives all)" : "", data_credit);
+        } else if (result.truncated) {
+            log::info("there are more groups (--limit 0 gives all)");
         }
     }
 
 private:
     static constexpr uint64_t default_limit = 100;
 
-    static bool is_spatial(const Question& question) {
-        return question.near || question.contains || question.within || !question.intersects.empty();
+    void complete_job() {
+        if (m_job.explains || (m_job.counts && !typed.contains("--group-by"))) {
+            refuse_typed({"--format", "--columns", "--group-by"},
+                         "is for hits, which --count and --explain do not print");
+            m_job.group_by.clear();
+        }
+        if (m_job.counts || m_job.counts_groups()) {
+            refuse_typed({"--sort", "--columns"}, "is for hits, which a count does not print");
+            m_job.question.sort.reset();
+        } else if (m_columns) {
+            m_job.rows.columns = parse_columns(*m_columns);
+        }
+        m_job.most_groups = typed.contains("--limit") ? m_job.question.limit : 0;
+        m_job.rows.title = m_job.rows.title.empty() ? "Everything" : m_job.rows.title;
+        m_job.source = m_source.choose(m_files, typed, SourceArguments::Preferred::cluster);
+    }
+
+    bool is_spatial() const {
+        return m_job.near || m_job.question.contains || m_job.within || !m_job.intersects.empty();
     }
 
     QueryJob m_job;
-    ClusterArguments m_cluster;
+    std::vector<std::string> m_files;
+    std::optional<std::string> m_columns;
+    SourceArguments m_source;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "base/file.hpp"
 #include "base/strings.hpp"
 
+#include "geometry/poly_reader.hpp"
 #include <set>
 
 namespace osmdex {
@@ -31,27 +32,51 @@ std::vector<std::string> names_of(const Json& features, std::initializer_list<co
     return names;
 }
 
+std::string text_of_argument(const std::string& argument) {
+    return is_inline_json(argument) ? argument : read_text_file(argument == "-" ? "/dev/stdin" : argument);
+}
+
+/// The first line of a .poly file is a name, which may be anything.
+bool is_poly(const std::string& argument, const std::string& text) {
+    return lower_case(argument).ends_with(".poly") ||
+           (!is_inline_json(text) && lower_case(trim(text)).ends_with("end"));
+}
+
+Region region_in_text(const std::string& argument, const std::string& text) {
+    if (!is_poly(argument, text)) {
+        return Region::from_geojson(parse_json(text, source_name(argument)), source_name(argument));
+    }
+    try {
+        return Region(read_poly_shape(text));
+    } catch (const Error& error) {
+        fail("{}: {}", source_name(argument), error.what());
+    }
+}
+
 } // namespace
 
-Json read_json_argument(const std::string& argument) {
-    return parse_json(is_inline_json(argument) ? argument : read_text_file(argument == "-" ? "/dev/stdin" : argument),
-                      source_name(argument));
-}
-
-Region read_region_argument(const std::string& argument) {
+RegionChoice read_region_argument(const std::string& argument) {
+    if (const auto object = parse_object_id(argument)) {
+        return {*object};
+    }
     const bool is_box = argument != "-" && argument.find_first_not_of("0123456789+-.,e ") == std::string::npos;
-    return is_box ? Region::from_box(argument)
-                  : Region::from_geojson(read_json_argument(argument), source_name(argument));
+    return {is_box ? Region::from_box(argument) : region_in_text(argument, text_of_argument(argument))};
 }
 
-Region read_area_argument(const std::string& argument) {
-    Region area = read_region_argument(argument);
-    area.require_area(source_name(argument));
+RegionChoice read_area_argument(const std::string& argument) {
+    RegionChoice area = read_region_argument(argument);
+    if (const auto* region = std::get_if<Region>(&area.given)) {
+        region->require_area(source_name(argument));
+    }
     return area;
 }
 
 std::map<std::string, Region> read_boundaries(const std::string& argument) {
-    const Json geojson = read_json_argument(argument);
+    const std::string text = text_of_argument(argument);
+    if (is_poly(argument, text)) {
+        return {{"boundary1", region_in_text(argument, text)}};
+    }
+    const Json geojson = parse_json(text, source_name(argument));
     const std::string source = source_name(argument);
     const Json features = json_at(geojson, "/features").is_array() ? geojson["features"] : Json::array({geojson});
     std::vector<std::string> names = names_of(features, {"/properties/id", "/properties/name", "/id"});

@@ -5,11 +5,11 @@
 #include "output/credit.hpp"
 #include "output/statistics.hpp"
 #include "pipeline/stats.hpp"
-#include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
 #include "src/region_argument.hpp"
 #include "src/report.hpp"
-#include "src/store_arguments.hpp"
+#include "src/row_arguments.hpp"
+#include "src/source_arguments.hpp"
 
 namespace osmdex {
 namespace {
@@ -58,7 +58,8 @@ public:
                       [&](const std::string& text) { m_job.question.scope.filter = Filter(text); });
         options.value("--bbox", "W,S,E,N", "Only what is in this box, clipped to it",
                       [&](const std::string& text) { m_box = Region::from_box(text); });
-        options.text("--area", "GEOJSON", m_area, "Likewise for an area: a file, - or the text itself");
+        options.text("--area", "AREA", m_area,
+                     "Likewise for GeoJSON, a .poly file, or an object such as relation/1155956");
         options.list("--group-by", "GROUP", m_groups,
                      "type, tag:KEY, boundary (each feature of --area), contribution-type or user; may be repeated");
         std::vector<std::pair<std::string, std::optional<Quantity>>> quantities;
@@ -72,15 +73,11 @@ public:
         options.flag("--density", m_job.question.density, "Per square kilometre of the area or boundary");
         options.value("--ratio", "EXPR", "Also with this filter in place of --filter, and that divided by the first",
                       [&](const std::string& text) { m_job.question.ratio = Filter(text); });
-        options.choice<std::optional<Format>>("--format", m_format,
-                                              {{"table", statistics_table},
-                                               {"csv", statistics_csv},
-                                               {"json", statistics_json},
-                                               {"svg", statistics_svg},
-                                               {"geojson", nullptr}},
-                                              "How to print the answer [table; for rows, geojson]");
-        m_store.declare(options, "Read this store");
-        m_cluster.declare(options);
+        auto formats = row_formats<std::optional<Format>>();
+        formats.insert(formats.begin() + 2, {{"json", statistics_json}, {"svg", statistics_svg}});
+        options.choice("--format", m_format, formats, "How to print the answer [table; for rows, geojson]");
+        declare_columns(options, m_columns);
+        m_source.declare(options, "The name of the aliases [osm]");
     }
 
     void run() override {
@@ -93,17 +90,16 @@ public:
         } else if (!m_groups.empty() || m_job.question.density || m_job.question.ratio || m_quantity || m_shares) {
             fail<UsageError>("rows have no groups, density, ratio, --of or --quantiles");
         }
-        if (wants_rows && m_format && *m_format != nullptr && *m_format != statistics_json) {
-            fail<UsageError>("rows can only be printed as GeoJSON; leave out --format, or convert them with ogr2ogr");
-        }
-        const Format format = m_format.value_or(statistics_table);
-        if (!wants_rows && format == nullptr) {
-            fail<UsageError>("--format geojson is for rows");
-        }
         complete_question();
+        if (wants_rows) {
+            choose_row_format();
+        }
+        const Printer format = wants_rows ? nullptr : chosen_printer();
         check_stats_job(m_job);
         ProgressDisplay display;
-        const std::shared_ptr<const History> history = chosen_source().open();
+        const std::shared_ptr<const History> history =
+            m_source.choose({m_arguments.begin() + 1, m_arguments.end()}, typed, SourceArguments::Preferred::store)
+                .history();
         const OutputFile output("-", OutputFile::Existing::overwrite);
         if (wants_rows) {
             display.close();
@@ -118,7 +114,38 @@ public:
     }
 
 private:
-    using Format = std::string (*)(const Statistics&);
+    using Printer = std::string (*)(const Statistics&);
+    using Format = std::variant<RowFormat, Printer>;
+
+    void choose_row_format() {
+        const Format format = m_format.value_or(RowFormat::geojson);
+        if (format == Format(statistics_svg)) {
+            fail<UsageError>("rows cannot be drawn as a chart; --format html draws them on a map");
+        }
+        m_job.rows.format = format == Format(statistics_json) ? RowFormat::geojson : std::get<RowFormat>(format);
+        m_job.rows.title = m_job.question.scope.filter.is_empty() ? "Everything" : m_job.question.scope.filter.text();
+        if (m_columns) {
+            m_job.rows.columns = parse_columns(*m_columns, own_properties(m_job.question.scope.view));
+        }
+        const auto is_foreign = [](const Column& column) {
+            return column.heading == "@distance" || field_named_by(column.heading);
+        };
+        if (std::ranges::any_of(m_job.rows.columns, is_foreign)) {
+            fail<UsageError>("--columns: the rows of stats have no @distance and no fields of a script");
+        }
+    }
+
+    Printer chosen_printer() const {
+        refuse_typed({"--columns"}, "is for rows");
+        const Format format = m_format.value_or(RowFormat::table);
+        if (const auto* printer = std::get_if<Printer>(&format)) {
+            return *printer;
+        }
+        if (format != Format(RowFormat::table) && format != Format(RowFormat::csv)) {
+            fail<UsageError>("--format geojson, geojsonl, geojsonseq and html are for rows");
+        }
+        return format == Format(RowFormat::csv) ? statistics_csv : statistics_table;
+    }
 
     void choose_reducer(const std::string& name) {
         static const std::map<std::string, Reducer> reducers{
@@ -158,28 +185,17 @@ private:
         if (m_box) {
             m_job.question.scope.areas.emplace_back(*m_box);
         }
+        m_job.area_object = parse_object_id(m_area);
+        if (m_job.area_object) {
+            return;
+        }
         if (!m_area.empty() && m_job.question.groups_by(Grouping::boundary)) {
             m_job.question.boundaries = read_boundaries(m_area);
         } else if (!m_area.empty()) {
-            m_job.question.scope.areas.emplace_back(read_area_argument(m_area));
+            m_job.question.scope.areas.emplace_back(std::get<Region>(read_area_argument(m_area).given));
         } else if (m_box) {
             m_job.question.boundaries.emplace("boundary1", *m_box);
         }
-    }
-
-    HistorySource chosen_source() const {
-        const ClusterChoices cluster = m_cluster.choices(typed);
-        if (m_arguments.size() > 1) {
-            constexpr auto reason = "cannot go with files; name one source";
-            refuse_typed({"--store"}, reason);
-            cluster.refuse_insisted(reason);
-            return {{m_arguments.begin() + 1, m_arguments.end()}, "", {}};
-        }
-        if (!m_store.folder.empty() && (typed.contains("--store") || !cluster.names_a_target())) {
-            cluster.refuse_insisted("cannot go with --store; name one source");
-            return {{}, m_store.folder, {}};
-        }
-        return {{}, "", cluster};
     }
 
     std::vector<std::string> m_arguments;
@@ -191,9 +207,9 @@ private:
     std::vector<std::string> m_groups;
     std::optional<Quantity> m_quantity;
     std::optional<std::vector<double>> m_shares;
-    std::optional<Format> m_format; ///< null for GeoJSON
-    StoreArguments m_store;
-    ClusterArguments m_cluster;
+    std::optional<Format> m_format;
+    std::optional<std::string> m_columns;
+    SourceArguments m_source;
 };
 
 } // namespace

@@ -39,7 +39,7 @@ void StoreArguments::declare(Options& options, const std::string& help) {
 }
 
 void StoreArguments::declare_settings(Options& options) {
-    options.value("--region", "W,S,E,N|GEOJSON|none", "Take only this area's changes from a wider feed",
+    options.value("--region", "W,S,E,N|AREA|none", "Take only this area's changes from a wider feed",
                   [&](const std::string& text) {
                       region.emplace(text == "none" ? std::nullopt : std::optional(read_area_argument(text)));
                   });

@@ -1,6 +1,7 @@
 #include "store/indexes.hpp"
 
 #include "base/algorithms.hpp"
+#include <set>
 
 namespace osmdex {
 namespace {
@@ -134,6 +135,25 @@ std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<con
     }
     sort_unique(parents);
     return parents;
+}
+
+std::vector<ObjectId> find_super_relations(const Transaction& transaction, std::span<const ObjectId> members) {
+    std::vector<KeyRange> children;
+    for (const ObjectId member : members) {
+        if (member.type == Type::relation) {
+            children.emplace_back(member.id, member.id);
+        }
+    }
+    std::set<ObjectId> found;
+    while (!children.empty()) {
+        sort_unique(children);
+        for (const Link& link : find_links(transaction, Table::relation_relations, std::exchange(children, {}))) {
+            if (found.insert({Type::relation, link.to}).second) {
+                children.emplace_back(link.to, link.to);
+            }
+        }
+    }
+    return {found.begin(), found.end()};
 }
 
 ChangesetObjects find_changeset(const Transaction& transaction, uint32_t changeset) {

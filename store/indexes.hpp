@@ -65,8 +65,11 @@ void link_cells(Versions versions, const CellBox& box, LinkSets& links);
 
 // Each of these returns a sorted list of candidates.
 
-/// The ways or relations whose shapes use one of `members` directly, or once did. No shape uses a relation.
+/// The ways or relations that have one of the nodes and ways among `members`, or once did.
 std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<const ObjectId> members, Type parent_type);
+
+/// The relations that have one of the relations among `members`, at any depth, or once did.
+std::vector<ObjectId> find_super_relations(const Transaction& transaction, std::span<const ObjectId> members);
 
 struct ChangesetObjects {
     std::vector<ObjectId> candidates;

@@ -77,7 +77,9 @@ std::string source_name_for(std::string_view file) {
     if (!is_utf8(name)) {
         std::erase_if(name, [](unsigned char byte) { return byte >= 0x80; });
     }
-    RE2::Replace(&name, R"((?i)(-latest|-\d{6}|-\d{8}|-\d{4}-\d\d-\d\d)?(\.(osm|osh|pbf|xml|o5m|opl|gz|bz2))*$)", "");
+    RE2::Replace(&name,
+                 R"((?i)(-latest|-\d{6}|-\d{8}|-\d{4}-\d\d-\d\d)?(\.(osm|osh|pbf|xml|o5m|opl|json|gz|bz2|xz|zip))*$)",
+                 "");
     RE2::GlobalReplace(&name, R"([^\pL\pM\pN._]+)", "-");
     RE2::GlobalReplace(&name, "^[-.]+|-$", "");
     return name.empty() ? "data" : name;

@@ -122,7 +122,7 @@ n1 v1 c1 i1 uann x7.423 y43.730
 n2 v1 c1 i1 uann x7.426 y43.730
 n3 v1 c1 i1 uann x7.426 y43.740
 n4 v1 c1 i1 uann x7.423 y43.740
-n5 v1 c1 i1 uann Tamenity=cafe x7.4247 y43.7385
+n5 v1 c1 i1 uann Tamenity=cafe,cuisine=pizza;regional,ele=12 x7.4247 y43.7385
 n6 v1 c1 i1 uann Tamenity=school x1.52 y42.50
 n7 v1 c1 i1 uann x1.53 y42.51
 w1 v1 c1 i1 uann Tbuilding=yes,leisure=garden,name=Mus%e9%e%20%Oc%e9%anographique Nn1,n2,n3,n4,n1
@@ -140,6 +140,7 @@ public:
         write_osm(m_folder.path("andorra.osh.pbf"),
                   dated(manual_map, "2010-01-01T00:00:00Z") +
                       "w2 v2 c2 i2 ubob t2017-06-01T00:00:00Z Thighway=secondary Nn6,n7\n");
+        std::filesystem::copy(OSMDEX_SOURCE_DIR "/examples", m_folder.path("examples"));
         m_folder.write("ids.txt", "46698448\n46698450\n");
 
         std::filesystem::create_directory(m_folder.path("bin"));

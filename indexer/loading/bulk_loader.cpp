@@ -147,11 +147,13 @@ private:
     bool retry_mended(std::string_view action, const std::string& reason, std::string& unfinished) {
         const std::string_view line = action.substr(0, action.find('\n') + 1);
         const bool blames_shape = reason.contains("[shape]") && line.size() < action.size();
-        if (!blames_shape || !m_loader.m_listener.mend || !m_mended.emplace(line).second) {
+        if (!blames_shape || !m_loader.m_listener.mend) {
             return false;
         }
         const std::scoped_lock lock(m_loader.m_mutex);
-        const std::string document = m_loader.m_listener.mend(rejection(action, reason));
+        Rejection refusal = rejection(action, reason);
+        refusal.earlier_refusals = m_refused_shapes[std::string(line)]++;
+        const std::string document = m_loader.m_listener.mend(refusal);
         if (!document.empty()) {
             unfinished.append(line).append(document).append("\n");
         }
@@ -194,7 +196,7 @@ private:
     BulkLoader& m_loader;
     std::string m_target;
     Backoff m_backoff;
-    std::set<std::string> m_mended; ///< the lines of those actions, as each gets one more try
+    std::map<std::string, int> m_refused_shapes; ///< how often, by the line of the action
 };
 
 BulkLoader::BulkLoader(Cluster& cluster, const BulkOptions& options, Listener listener)

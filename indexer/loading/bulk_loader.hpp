@@ -17,6 +17,7 @@ struct Rejection {
     std::string index;
     std::string id;
     std::string reason;
+    int earlier_refusals = 0; ///< of its shape, each of which was mended
 };
 
 /// Sends bulk actions concurrently, in requests of a set size and under bounded memory. It reads the replies item

@@ -21,11 +21,11 @@ class LoadSender {
 public:
     LoadSender(IndexLoad& load, const BulkOptions& bulk, uint64_t delivered,
                std::function<std::string(const Rejection&)> mend)
-        : m_load(load), m_skipped(delivered), m_to_skip(delivered), m_has_outlines(delivered > 0),
+        : m_load(load), m_skipped(delivered), m_to_skip(delivered), m_has_mended(delivered > 0),
           m_loader(load.cluster(), bulk,
                    {[this](const Rejection& rejection) { reject(rejection); },
                     [this, mend = std::move(mend)](const Rejection& refusal) {
-                        m_has_outlines = true;
+                        m_has_mended = true;
                         return mend(refusal);
                     }}) {}
 
@@ -46,8 +46,8 @@ public:
         }
     }
 
-    /// Whether the server may hold outlines in place of polygons that were sent.
-    bool may_have_outlines() const { return m_has_outlines; }
+    /// Whether the server may hold polygons in another form than the one that was first sent.
+    bool may_have_mended() const { return m_has_mended; }
 
 private:
     void reject(const Rejection& rejection) {
@@ -66,7 +66,7 @@ private:
     uint64_t m_skipped;
     uint64_t m_to_skip;
     uint64_t m_rejections = 0;
-    bool m_has_outlines;
+    bool m_has_mended;
     BulkLoader m_loader;
 };
 
@@ -84,8 +84,10 @@ void recount_issues(const IndexLoad& load, Type type, Tally& tally) {
 LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,
                         const BulkOptions& bulk) {
     const Json fingerprint = {OSMDEX_VERSION, source.identity, source.coverage.from, as_record(documents)};
-    const AllDocuments all(source.data, documents.selection);
+    AllDocuments all(source.data, documents.selection);
+    all.count_scripted();
     load.check_size(load.names().name(), all.candidates());
+    load.note_data_time(source.time);
     const uint64_t delivered = load.begin(sha256_hex(fingerprint.dump()));
     if (delivered > 0) {
         log::info("resuming after {} of documents", format_size(delivered));
@@ -108,8 +110,7 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
     uint64_t total = 0;
     // Slow documents first, so that the end is not spent waiting for one request.
     for (const Type type : {Type::relation, Type::way, Type::node}) {
-        result.tallies[type] =
-            all.encode(type, bulk_encoder("", result.fields, documents.metadata), sender.sink(name_of(type)));
+        result.tallies[type] = all.encode(type, bulk_encoder("", documents, result.fields), sender.sink(name_of(type)));
         total += counts[std::string(name_of(type))] = result.tallies[type].written;
     }
     load.check_size(load.names().name(), total);
@@ -123,7 +124,7 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
     progress().begin("checking the counts");
     load.verify(counts);
     for (const Type type : {Type::way, Type::relation}) {
-        if (sender.may_have_outlines()) {
+        if (sender.may_have_mended()) {
             recount_issues(load, type, result.tallies[type]);
         }
     }
@@ -136,11 +137,17 @@ std::string mend_shape(const Rejection& refusal, const IndexNames& names, const 
                        DocumentRenderer renderer) {
     const std::string_view type = names.suffix_of(refusal.index);
     const auto object = parse_object_id(fmt::format("{}/{}", type, refusal.id));
-    std::string outline = object ? renderer.render_outline(data, *object, moment) : "";
-    if (!outline.empty()) {
+    using Fallback = DocumentBuilder::Fallback;
+    const auto form = static_cast<Fallback>(refusal.earlier_refusals);
+    std::string mended =
+        object && form <= Fallback::outline ? renderer.render_fallback(data, *object, moment, form) : "";
+    if (mended.contains(R"("shapeIssue":"outline")") || (!mended.empty() && form == Fallback::outline)) {
         log::warning("{} {} is indexed as its outline, as the server refused it: {}", type, refusal.id, refusal.reason);
+    } else if (!mended.empty()) {
+        log::info("{} {} is sent again in another form, as the server refused it: {}", type, refusal.id,
+                  refusal.reason);
     }
-    return outline;
+    return mended;
 }
 
 LoadResult fill_indices(const LoadSource& source, const DocumentOptions& documents, IndexLoad& load,

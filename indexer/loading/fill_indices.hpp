@@ -11,6 +11,7 @@ struct LoadSource {
     const Dataset& data;
     Coverage coverage;
     std::string identity; ///< differs if the data does
+    Time time = 0;        ///< how current it is
 };
 
 struct LoadResult {

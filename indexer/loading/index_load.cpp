@@ -186,13 +186,11 @@ void IndexLoad::check_size(const std::string& alias, uint64_t documents) {
 
 Json IndexLoad::mark(std::string_view suffix, const Json& lease) const {
     Json meta = m_bodies.find(suffix)->second["mappings"].value("_meta", Json::object());
-    meta["osmdex"] = {{"index", m_names.index(suffix, m_id)},
-                      {"load", m_id},
-                      {"documents", documents_version},
-                      {"commit", m_options.commit ? Json(*m_options.commit) : Json()},
-                      {"lease", lease},
-                      {"fingerprint", m_fingerprint},
-                      {"delivered", m_delivered.load()}};
+    meta["osmdex"] = {
+        {"index", m_names.index(suffix, m_id)}, {"load", m_id},
+        {"documents", documents_version},       {"commit", m_options.commit ? Json(*m_options.commit) : Json()},
+        {"data_time", m_data_time.load()},      {"lease", lease},
+        {"fingerprint", m_fingerprint},         {"delivered", m_delivered.load()}};
     return meta;
 }
 

@@ -2,6 +2,7 @@
 
 #include "indexer/client/catalog.hpp"
 
+#include "base/time.hpp"
 #include <thread>
 
 namespace osmdex {
@@ -38,6 +39,7 @@ public:
     uint64_t begin(const std::string& fingerprint);
     /// The indices are told this every few seconds.
     void note_delivered(uint64_t bytes) { m_delivered = bytes; }
+    void note_data_time(Time time) { m_data_time = time; }
     /// Leaves the indices for a later load to resume, if they have been told of any progress.
     void keep_for_resume() { m_is_kept = m_has_progress.load(); }
 
@@ -77,6 +79,7 @@ private:
     std::map<std::string, Json, std::less<>> m_bodies; ///< of the parts that may exist, as the user wants them
     std::string m_fingerprint;
     std::atomic<uint64_t> m_delivered = 0;
+    std::atomic<Time> m_data_time = 0;
     std::atomic<bool> m_has_progress = false;
     bool m_is_kept = false;
     std::jthread m_renewer;

@@ -4,14 +4,20 @@ namespace osmdex {
 
 DocumentOptions read_document_options(const Transaction& transaction) {
     const Json stored = read_record(transaction, "documents");
-    return {{stored.at("skip_untagged"), Filter(stored.at("filter"))},
-            stored.at("metadata") ? Metadata::include : Metadata::omit,
-            IndexMapping(stored.at("mapping"), "the store's mapping"),
-            stored.at("history")};
+    DocumentOptions options{{stored.at("skip_untagged"), Filter(stored.at("filter"))},
+                            stored.at("metadata") ? Metadata::include : Metadata::omit,
+                            IndexMapping(stored.at("mapping"), "the store's mapping"),
+                            stored.at("history")};
+    if (const Json& script = json_at(stored, "/script"); !script.is_null()) {
+        options.set_script(std::make_shared<const Script>(script.at("name"), script.at("text")));
+    }
+    return options;
 }
 
 Json as_record(const DocumentOptions& options) {
-    return {{"skip_untagged", options.selection.skip_untagged},
+    const auto& script = options.selection.script;
+    return {{"script", script ? Json{{"name", script->name()}, {"text", script->text()}} : Json()},
+            {"skip_untagged", options.selection.skip_untagged},
             {"filter", options.selection.filter.text()},
             {"metadata", options.metadata == Metadata::include},
             {"history", options.history},

@@ -40,6 +40,7 @@ std::vector<ObjectId> affected_by(const Snapshot& snapshot, const CommitSpan& sp
     scan_objects<std::vector<ObjectId>>(snapshot, span.touched, check,
                                         [&](auto& found) { reshaping.append_range(std::exchange(found, {})); });
     std::vector<ObjectId> affected = StoreReader(snapshot).with_parents(std::move(reshaping));
+    affected.append_range(find_super_relations(snapshot, affected)); // some may be relations of routes
     affected.append_range(span.touched);
     sort_unique(affected);
     return affected;
@@ -77,6 +78,9 @@ void IndexSync::check_indices() {
     m_load.require_serving(m_store.path());
     const std::string& name = m_load.names().name();
     require_index_not_ahead(snapshot, m_load, m_store.path());
+    if (m_load.documents_version() == 1) {
+        m_documents.mapping.forget_list_keys();
+    }
     if (const auto lag = find_index_lag(snapshot, m_load)) {
         m_store.write([&](Transaction& transaction) {
             const auto after = commit_to_resend_after(transaction, lag->stamp);
@@ -147,21 +151,36 @@ void IndexSync::catch_up() {
 
 void IndexSync::add_fields(const Snapshot& snapshot, const CommitSpan& span) {
     KeyCounts new_keys;
-    const auto count = [&](KeyCounts& keys, ObjectReader& reader, ObjectId id) {
-        const Object* object = version_at(reader.versions(id), {span.last});
-        if (object != nullptr && m_documents.selection.admits(*object)) {
-            for (const Tag& tag : object->tags) {
-                if (!is_known_key(snapshot, m_fields, tag.key)) {
-                    ++keys[std::string(tag.key)];
-                }
+    struct Job : DocumentRenderer {
+        using DocumentRenderer::DocumentRenderer;
+
+        KeyCounts keys;
+    };
+    const auto tags_of = [&](Job& job, ObjectReader& reader, ObjectId id) -> std::span<const Tag> {
+        if (!m_documents.selection.script) {
+            const Object* object = version_at(reader.versions(id), {span.last});
+            return object != nullptr && m_documents.selection.admits(*object) ? object->tags : std::span<const Tag>();
+        }
+        try {
+            const auto document = job.build(reader, id, {span.last});
+            return document ? document->object.tags : std::span<const Tag>();
+        } catch (const ScriptError&) {
+            return {}; // it is reported when the document is to be sent
+        }
+    };
+    const auto count = [&](Job& job, ObjectReader& reader, ObjectId id) {
+        for (const Tag& tag : tags_of(job, reader, id)) {
+            if (!is_known_key(snapshot, m_fields, tag.key)) {
+                ++job.keys[std::string(tag.key)];
             }
         }
     };
-    scan_objects<KeyCounts>(snapshot, span.touched, count, [&](KeyCounts& keys) {
-        for (const auto& [key, uses] : std::exchange(keys, {})) {
+    const auto gather = [&](Job& job) {
+        for (const auto& [key, uses] : std::exchange(job.keys, {})) {
             new_keys[key] += uses;
         }
-    });
+    };
+    scan_objects<Job>(snapshot, span.touched, count, gather, m_documents, m_fields);
     // The store first: a field that only the server knew of would be spent twice from the budget.
     TagFields added;
     if (!new_keys.empty()) {
@@ -182,16 +201,29 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
         Text before;
         Text after;
         Text actions;
+        std::map<ObjectId, std::string> script_errors;
+
+        /// Returns the script's error, if there is one.
+        std::optional<std::string> try_render(ObjectReader& reader, ObjectId object, Moment moment, Text& out) {
+            try {
+                render(reader, object, moment, out);
+                return std::nullopt;
+            } catch (const ScriptError& error) {
+                return error.what();
+            }
+        }
     };
 
     add_fields(snapshot, span);
     const std::vector<ObjectId> affected = affected_by(snapshot, span, all_unsure);
     const std::vector<ObjectId> failed = failed_objects(snapshot);
     const auto work = [&](Job& job, ObjectReader& reader, ObjectId object) {
-        job.render(reader, object, {span.last}, job.after);
+        if (const auto error = job.try_render(reader, object, {span.last}, job.after)) {
+            job.script_errors[object] = *error;
+            return;
+        }
         if (!all_unsure && !std::ranges::binary_search(failed, object)) {
-            job.render(reader, object, {span.after}, job.before);
-            if (job.before.view() == job.after.view()) {
+            if (!job.try_render(reader, object, {span.after}, job.before) && job.before.view() == job.after.view()) {
                 return;
             }
         }
@@ -200,10 +232,14 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
     };
 
     std::map<std::string, std::string> rejections;
+    std::mutex rejections_in_use;
+    const auto reject = [&](const std::string& object, const std::string& reason) {
+        log::warning("{} was rejected, and is kept for --retry-failed: {}", object, reason);
+        const std::scoped_lock lock(rejections_in_use);
+        rejections[object] = reason;
+    };
     const auto rejected = [&](const Rejection& rejection) {
-        const std::string object = fmt::format("{}/{}", m_load.names().suffix_of(rejection.index), rejection.id);
-        log::warning("{} was rejected, and is kept for --retry-failed: {}", object, rejection.reason);
-        rejections[object] = rejection.reason;
+        reject(fmt::format("{}/{}", m_load.names().suffix_of(rejection.index), rejection.id), rejection.reason);
     };
     const auto mend = [&](const Rejection& refusal) {
         return mend_shape(refusal, m_load.names(), snapshot, {span.last}, {m_documents, m_fields});
@@ -212,6 +248,9 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
     const auto write = [&](Job& job) {
         loader.add("", job.actions.view());
         job.actions.clear();
+        for (const auto& [object, error] : std::exchange(job.script_errors, {})) {
+            reject(to_string(object), error);
+        }
     };
     scan_objects<Job>(snapshot, affected, work, write, m_documents, m_fields);
     loader.flush();
@@ -238,8 +277,8 @@ void IndexSync::finish() {
 
     log::info("index: sent {} documents and {} deletions", m_counts.indexed.load(), m_counts.deleted.load());
     if (m_counts.rejected > 0) {
-        fail("the server rejected {} of the documents; `osmdex status` lists them, and --retry-failed sends them again",
-             m_counts.rejected.load());
+        fail("{} rejected {} of the documents; `osmdex status` lists them, and --retry-failed sends them again",
+             m_documents.selection.script ? "the script or the server" : "the server", m_counts.rejected.load());
     }
 }
 

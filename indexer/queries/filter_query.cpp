@@ -2,6 +2,7 @@
 
 #include "indexer/queries/clauses.hpp"
 
+#include "mapping/tag_fields.hpp"
 #include <boost/algorithm/string/replace.hpp>
 
 namespace osmdex {
@@ -122,8 +123,17 @@ FilterQuery DocumentLayout::translate(const Term& selector) const {
     if (const auto* is = selector.as<Term::TagIs>()) {
         return translate_tag(*is, *this);
     }
-    if (const auto* matches = selector.as<Term::TagMatches>()) {
-        return {translate_tag({matches->key, {}}, *this).possible, clause::nothing()};
+    if (const auto* test = selector.as<Term::TagCompares>(); test != nullptr && has_field(number_field(test->key))) {
+        const char* relation = std::array{"gt", "gte", "lt", "lte"}.at(test->relation);
+        return FilterQuery::exact(clause::range(number_field(test->key), {{relation, test->bound}}));
+    }
+    if (const auto* test = selector.as<Term::TagHasItem>(); test != nullptr && has_field(items_field(test->key))) {
+        // A key that an object has twice is in the list of other tags the second time.
+        const Json in_field = clause::term(items_field(test->key), test->item);
+        return {any_of({in_field, {{"prefix", {{tag_list, test->key + "="}}}}}), in_field};
+    }
+    if (const std::string* key = selector.key()) {
+        return {translate_tag({*key, {}}, *this).possible, clause::nothing()};
     }
     if (const auto* type = selector.as<Type>()) {
         return FilterQuery::exact(of_type(*type));

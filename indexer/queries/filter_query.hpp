@@ -32,6 +32,8 @@ struct DocumentLayout {
     std::function<std::string(const std::string&)> field_of_key;
     std::string tag_list = "otherTags";
     std::string id_field = {}; ///< empty if the id is only `_id`
+    /// Whether all documents have a field that only some indices have, such as `numbers.ele`.
+    std::function<bool(const std::string&)> has_field = [](const std::string&) { return false; };
 
     /// Translates a selector, ignoring whether it is negated.
     FilterQuery translate(const Term& selector) const;

@@ -1,11 +1,11 @@
 #include "indexer/queries/query.hpp"
 
-#include "base/scratch.hpp"
 #include "base/strings.hpp"
-#include "geometry/distance.hpp"
+#include "geometry/centroid.hpp"
 #include "indexer/client/search.hpp"
 #include "indexer/queries/clauses.hpp"
 #include "mapping/tag_fields.hpp"
+#include "query/hit_sorter.hpp"
 #include <unordered_set>
 
 namespace osmdex {
@@ -45,7 +45,7 @@ public:
             return nullptr;
         }
         if (question.near) {
-            feature.distance = distance_to(feature.shape, *question.near);
+            feature.distance = question.near->distance_to(feature.shape);
         }
         return feature.distance.value_or(0) <= question.radius ? &feature : nullptr;
     }
@@ -97,8 +97,11 @@ Query::Query(Cluster& cluster, const std::vector<IndexNames>& names, Question qu
     if (m_question.near) {
         m_question.fields_read.push_back("shape");
     }
+    if (m_question.sort) {
+        m_question.fields_read.append_range(std::array{"tags", "lengthKm", "areaKm2"});
+    }
     for_each_selector(m_question.filter.root(), [&](const Term& selector) {
-        if (selector.as<Term::TagIs>() != nullptr || selector.as<Term::TagMatches>() != nullptr) {
+        if (selector.key() != nullptr) {
             m_fields_checked.append_range(std::array{"tags", "otherTags"});
         } else if (selector.as<Kind>() != nullptr || selector.as<Term::QuantityIn>() != nullptr) {
             m_fields_checked.append_range(std::array{"lengthKm", "areaKm2", "geometryKind"});
@@ -123,8 +126,9 @@ Query::Query(Cluster& cluster, const std::vector<IndexNames>& names, Question qu
 
 FilterQuery Query::translate_for(const SearchedIndices& indices) const {
     indices.require_types(m_question.filter);
-    const DocumentLayout layout{[&](Type type) { return indices.of_type(type); },
-                                [&](const std::string& key) { return indices.field_of_key(key); }};
+    const DocumentLayout layout{.of_type = [&](Type type) { return indices.of_type(type); },
+                                .field_of_key = [&](const std::string& key) { return indices.field_of_key(key); },
+                                .has_field = [&](const std::string& field) { return indices.has_field(field); }};
     bool rests_on_checks = false; // for some selector, the server can confirm no hit by itself
     FilterQuery filter = translate_filter(m_question.filter, [&](const Term& selector) {
         const FilterQuery query = layout.translate(selector);
@@ -160,7 +164,7 @@ Json Query::clauses(const Json& filter, double radius) const {
                                clause::none_of(clause::term("geometryKind", name_of(Kind::other)))});
     }
     if (m_question.near) {
-        all.push_back(clause::intersects(boxes_around(*m_question.near, radius)));
+        all.push_back(clause::intersects(m_question.near->boxes_within(radius)));
     }
     if (!m_question.name) {
         return clause::all_of(all);
@@ -173,15 +177,21 @@ Json Query::clauses(const Json& filter, double radius) const {
 /// the server can sort only by the distance to the centroid, and not to the shape.
 uint64_t Query::first_page_size() const {
     const uint64_t limit = m_question.limit == 0 ? hits_per_page : std::min<uint64_t>(m_question.limit, hits_per_page);
-    return std::min<uint64_t>(hits_per_page, m_indices.size() * (m_question.near ? 2 * limit + 20 : limit + 1));
+    return std::min<uint64_t>(hits_per_page,
+                              m_indices.size() * (m_question.near || m_question.sort ? 2 * limit + 20 : limit + 1));
 }
 
 Json Query::request() const {
     Json body = {{"query", clauses(m_filter.possible, m_question.radius)},
                  {"size", first_page_size()},
                  {"track_total_hits", false}};
-    if (const auto& point = m_question.near) {
-        body["sort"] = {{{"_geo_distance", {{"centroid", {point->lon(), point->lat()}}}}}};
+    if (m_question.sort) {
+        const std::string field = field_to_sort_by();
+        const Json order = {{"order", m_question.sort->is_descending ? "desc" : "asc"}, {"missing", "_last"}};
+        body["sort"] = Json::array({field.empty() ? Json("_doc") : Json::object({{field, order}})});
+    } else if (m_question.near) {
+        const Location point = centroid(m_question.near->shape());
+        body["sort"] = {{{"_geo_distance", {{"centroid", {point.lon(), point.lat()}}}}}};
     } else {
         body["sort"] = Json::array({m_question.contains ? "areaKm2" : (m_question.name ? "_score" : "_doc")});
     }
@@ -239,13 +249,13 @@ uint64_t Query::count_distinct() {
     return count;
 }
 
-bool Query::run(const std::function<void(const Feature&)>& visit) {
+bool Query::run(const Visit& visit) {
     const Json body = request();
     require_searchable(body);
-    if (m_question.near) {
-        return run_nearest(visit);
+    if (m_question.sort || m_question.near) {
+        return m_question.sort ? run_sorted(visit) : run_nearest(visit);
     }
-    const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
+    const uint64_t limit = m_question.most_hits();
     Hits hits(*this);
     uint64_t found = 0;
     const auto take = [&](const JsonView& hit) {
@@ -267,39 +277,69 @@ bool Query::run(const std::function<void(const Feature&)>& visit) {
     return found > limit;
 }
 
-bool Query::run_nearest(const std::function<void(const Feature&)>& visit) {
-    const uint64_t limit = m_question.limit == 0 ? UINT64_MAX : m_question.limit;
-    // The hits are kept in scratch space, and only their sort keys and offsets in memory.
-    Scratch spool;
-    std::vector<std::tuple<double, ObjectId, uint64_t, size_t>> order;
+bool Query::has_field(const std::string& field) const {
+    return std::ranges::all_of(m_indices, [&](const SearchedIndices& indices) { return indices.has_field(field); });
+}
+
+/// Empty if the server cannot bring the first hits first.
+std::string Query::field_to_sort_by() const {
+    const std::string& key = m_question.sort->key;
+    if (key == "@area" && m_question.sort->is_descending) {
+        return "areaKm2"; // nodes lack it, and so come last only this way round
+    }
+    return has_field(number_field(key)) ? number_field(key) : "";
+}
+
+bool Query::run_sorted(const Visit& visit) {
+    const bool comes_in_order = !field_to_sort_by().empty();
+    HitSorter sorter(m_question.sort->is_descending, m_question.most_hits());
+    Hits hits(*this);
+    bool is_settled = false;
+    const auto take = [&](const JsonView& hit) {
+        if (const Feature* feature = hits.read_new(hit)) {
+            const Rank rank = Rank::of(*feature, m_question.sort->key);
+            sorter.add(rank, *feature, [&] { return dump(hit["_source"]); });
+            // The server sorts only numbers, and hits of the same rank in an order of its own.
+            is_settled = comes_in_order && sorter.is_over_limit() && sorter.last_rank().sort == Rank::number &&
+                         rank != sorter.last_rank();
+        }
+        return !is_settled;
+    };
+    if (comes_in_order && m_question.most_hits() < hits_per_page) {
+        const SearchReply page(m_cluster, m_target, request());
+        is_settled = !std::ranges::all_of(page.hits(), take) || page.hits().size() < first_page_size();
+    }
+    if (!is_settled) {
+        sorter = HitSorter(m_question.sort->is_descending, m_question.most_hits());
+        hits.forget_seen();
+        scroll_hits(m_cluster, m_target, request(), take);
+    }
+    sorter.read(visit);
+    return sorter.is_over_limit();
+}
+
+bool Query::run_nearest(const Visit& visit) {
+    HitSorter sorter(false, m_question.most_hits());
     Hits hits(*this);
     const auto take = [&](const JsonView& hit) {
         if (const Feature* feature = hits.read_new(hit)) {
-            const std::string text = dump(hit);
-            order.emplace_back(*feature->distance, feature->object.object_id(), spool.append(text), text.size());
+            sorter.add({Rank::number, *feature->distance}, *feature, [&] { return dump(hit["_source"]); });
         }
         return true;
     };
     const SearchReply page(m_cluster, m_target, request());
     std::ranges::for_each(page.hits(), take);
-    std::ranges::sort(order);
-    const bool cut_short = order.size() > limit;
+    const bool cut_short = sorter.is_over_limit();
     if (page.hits().size() == first_page_size()) {
         // The page is full, so it may lack a shape that is near although its centroid is far, such as a long road.
         // Search again for all within the distance of the last hit wanted, as nothing further away can make the list.
-        const double radius = cut_short ? std::get<double>(order[limit - 1]) : m_question.radius;
-        order.clear();
+        const double radius = cut_short ? sorter.last_rank().value : m_question.radius;
+        sorter = HitSorter(false, m_question.most_hits());
         hits.forget_seen();
         scroll_hits(m_cluster, m_target, {{"query", clauses(m_filter.possible, radius)}}, take);
-        std::ranges::sort(order);
     }
-    for (const auto& [distance, id, offset, size] : std::span(order).first(std::min<uint64_t>(limit, order.size()))) {
-        std::string text(size, '\0');
-        spool.read(offset, text.data(), size);
-        rapidjson::Document hit;
-        visit(*hits.read(hit.ParseInsitu(text.data())));
-    }
-    return cut_short || order.size() > limit;
+    sorter.read(visit);
+    return cut_short || sorter.is_over_limit();
 }
 
 } // namespace osmdex

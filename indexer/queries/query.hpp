@@ -1,31 +1,15 @@
 #pragma once
 
-#include "geometry/feature.hpp"
-#include "geometry/region.hpp"
 #include "indexer/client/cluster.hpp"
 #include "indexer/client/index_names.hpp"
 #include "indexer/queries/filter_query.hpp"
 #include "indexer/queries/searched_indices.hpp"
-
-#include <cmath>
+#include "query/question.hpp"
 
 namespace osmdex {
 
-/// What to look for. A hit meets all that is given.
-struct Question {
-    Filter filter;
-    std::optional<std::string> name;
-    std::vector<Region> intersects;
-    std::optional<Region> within;
-    std::optional<Location> contains;
-    std::optional<Location> near;
-    double radius = INFINITY;                  ///< in metres
-    uint64_t limit = 0;                        ///< 0 for all
-    std::vector<const char*> fields_read = {}; ///< the document fields that the caller uses
-};
-
 /// Answers a question from the indices of one name or several. An object that several of them have is one hit.
-class Query {
+class Query : public HitFinder {
 public:
     /// Looks up the indices behind the names, and throws if they cannot answer the question.
     Query(Cluster& cluster, const std::vector<IndexNames>& names, Question question);
@@ -38,13 +22,13 @@ public:
     Json count_request() const;
 
     /// Whether that request gives just the answer, with nothing left to check or sort.
-    bool is_exact() const { return m_filter.is_exact() && !m_question.near && !may_repeat(); }
+    bool is_exact() const { return m_filter.is_exact() && !m_question.near && !m_question.sort && !may_repeat(); }
 
-    uint64_t count();
+    uint64_t count() override;
+    bool run(const Visit& visit) override;
 
-    /// Calls `visit` for each hit. The nearest come first with `near`, the smallest with `contains`, and the best
-    /// matches with `name`. Returns whether the limit left some out.
-    bool run(const std::function<void(const Feature&)>& visit);
+    /// Whether all the indices have a field of numbers, of items or of a script.
+    bool has_field(const std::string& field) const;
 
 private:
     class Hits;
@@ -58,7 +42,9 @@ private:
     Json clauses(const Json& filter, double radius) const;
     Json doubtful() const;
     uint64_t first_page_size() const;
-    bool run_nearest(const std::function<void(const Feature&)>& visit);
+    std::string field_to_sort_by() const;
+    bool run_nearest(const Visit& visit);
+    bool run_sorted(const Visit& visit);
 
     Cluster& m_cluster;
     std::string m_target;

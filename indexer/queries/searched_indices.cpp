@@ -56,7 +56,9 @@ bool keeps_whole(const Json& source, const std::string& field) {
 SearchedIndices::SearchedIndices(Cluster& cluster, const IndexNames& names) : m_cluster(cluster), m_name(names.name()) {
     const HttpReply reply =
         cluster.send({.path = "/" + m_name + "/_field_caps",
-                      .query = {{"fields", fmt::format("tags.*.exact,{}", fmt::join(fields_searched, ","))}}});
+                      .query = {{"fields", fmt::format("tags.*.exact,tags.*.items,numbers.*,fields.*,{}",
+                                                       fmt::join(fields_searched, ","))},
+                                {"include_unmapped", "true"}}});
     require_searched(cluster, m_name, reply);
     const Json capabilities = parse_json(reply.body, cluster.name());
     m_fields = json_at(capabilities, "/fields");
@@ -112,6 +114,11 @@ std::string SearchedIndices::field_of_key(const std::string& key) const {
     return !can_have_field(key) ? "" : (m_fields.contains(field + ".exact") ? field + ".exact" : field);
 }
 
+bool SearchedIndices::has_field(const std::string& field) const {
+    const auto is_searchable = [](const Json& type) { return type.value("searchable", false); };
+    return m_fields.contains(field) && std::all_of(m_fields[field].begin(), m_fields[field].end(), is_searchable);
+}
+
 void SearchedIndices::require_types(const Filter& filter) const {
     std::vector<std::string_view> missing;
     bool has_any = false;
@@ -134,7 +141,9 @@ void SearchedIndices::require_types(const Filter& filter) const {
 void SearchedIndices::require_searchable(const Json& request) const {
     for (const std::string field : fields_searched) {
         // A server can still sort by a point that it does not index.
-        const auto is_usable = [&](const Json& type) { return type.value("searchable", false) || field == "centroid"; };
+        const auto is_usable = [&](const Json& type) {
+            return type.value("searchable", false) || (field == "centroid" && type.value("type", "") != "unmapped");
+        };
         const Json types = m_fields.contains(field) ? m_fields[field] : Json::object();
         if ((types.empty() || !std::all_of(types.begin(), types.end(), is_usable)) && uses_field(request, field)) {
             fail("this query searches the field {}, which the mapping of \"{}\" does not index; import again with a "

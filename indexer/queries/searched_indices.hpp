@@ -26,6 +26,9 @@ public:
     /// The field that holds the key's exact values; empty if none can.
     std::string field_of_key(const std::string& key) const;
 
+    /// Whether every one of the indices has a field of numbers, of items or of a script.
+    bool has_field(const std::string& field) const;
+
     /// Under an alias of the user's own, some types may have no index. Throws if the filter allows only those, and
     /// warns if it allows some.
     void require_types(const Filter& filter) const;

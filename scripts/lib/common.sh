@@ -26,6 +26,8 @@ usage() {
 
 have() { command -v "$1" >/dev/null; }
 
+docker_runs() { have docker && timeout 10 docker info >/dev/null 2>&1; }
+
 # Prints the first conda client found. An activated shell has only a function of that name, and a variable.
 find_conda() {
     local name

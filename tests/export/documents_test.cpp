@@ -48,7 +48,7 @@ TEST(ExportDocuments, SkipUntaggedStillUsesTheObjectsForShapes) {
 
 TEST(ExportDocuments, MetadataAddsFiveFields) {
     Json expected = export_opl(cafe_street).at("node/2");
-    EXPECT_EQ(expected.size(), 3U) << expected;
+    EXPECT_EQ(expected.size(), 5U) << expected;
     expected.update(
         {{"version", 3}, {"changeset", 44}, {"timestamp", "2020-01-02T03:04:05Z"}, {"uid", 5}, {"user", "test user"}});
     EXPECT_EQ(export_opl(cafe_street, {"--metadata"}).at("node/2"), expected);

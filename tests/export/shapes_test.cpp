@@ -93,25 +93,28 @@ TEST(ExportShapes, Relations) {
 TEST(ExportShapes, TagsDecideWhetherAClosedWayIsAnArea) {
     std::map<std::string, std::string> types;
     for (const auto& key : split("building building:part landuse amenity leisure area area:highway boundary place shop "
-                                 "tourism historic public_transport office military ruins craft golf indoor",
+                                 "tourism historic public_transport office military ruins craft golf indoor healthcare "
+                                 "emergency disused:shop",
                                  ' ')) {
         types[key + "=any"] = "polygon";
         types[key + "=no"] = "linestring";
     }
-    for (const auto& tags : split("natural=water man_made=pier aeroway=apron highway=services highway=rest_area "
-                                  "highway=escape highway=elevator waterway=riverbank waterway=dock waterway=boatyard "
-                                  "waterway=dam barrier=city_wall barrier=ditch barrier=hedge barrier=retaining_wall "
-                                  "barrier=wall barrier=spikes railway=station railway=turntable railway=roundhouse "
-                                  "railway=platform power=plant power=substation power=generator power=transformer "
-                                  "highway=pedestrian,area=yes building=no,shop=bakery",
-                                  ' ')) {
+    for (const auto& tags :
+         split("natural=water man_made=works aeroway=apron highway=services highway=rest_area highway=elevator "
+               "waterway=riverbank waterway=dock waterway=boatyard waterway=dam barrier=hedge,area=yes "
+               "leisure=track,area=yes railway=station "
+               "railway=turntable railway=roundhouse railway=platform power=plant power=substation power=generator "
+               "boundary=administrative traffic_calming=island highway=pedestrian,area=yes building=no,shop=bakery",
+               ' ')) {
         types[tags] = "polygon";
     }
-    for (const auto& tags : split("natural=coastline natural=cliff natural=ridge natural=arete natural=tree_row "
-                                  "man_made=cutline man_made=embankment man_made=pipeline aeroway=taxiway "
-                                  "highway=primary,junction=roundabout waterway=river barrier=fence railway=rail "
-                                  "power=line name=Ring building=yes,area=no area=no,building=yes",
-                                  ' ')) {
+    for (const auto& tags :
+         split("natural=coastline natural=cliff natural=ridge natural=arete natural=tree_row "
+               "man_made=cutline man_made=embankment man_made=pipeline aeroway=taxiway "
+               "highway=primary,junction=roundabout waterway=river barrier=fence railway=rail "
+               "barrier=wall barrier=hedge barrier=city_wall barrier=ditch leisure=track man_made=pier aeroway=runway "
+               "highway=service,emergency=yes power=line name=Ring building=yes,area=no area=no,building=yes",
+               ' ')) {
         types[tags] = "linestring";
     }
     OplBuilder opl;

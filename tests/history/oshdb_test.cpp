@@ -266,11 +266,53 @@ struct ColumnSums {
     }
 };
 
+/// OSHDB's rule for which tags make a closed way an area.
+bool is_area_to_oshdb(const Tag& tag) {
+    static const std::regex areas{
+        "(building|building:part|landuse|amenity|leisure|area:highway|boundary|place|shop|tourism|historic|public_"
+        "transport|"
+        "office|military|ruins|craft|golf|indoor)=.*|natural=(?!(coastline|cliff|ridge|arete|tree_row)$).*|"
+        "man_made=(?!(cutline|embankment|pipeline)$).*|aeroway=(?!taxiway$).*|highway=(services|rest_area|escape|"
+        "elevator)|"
+        "waterway=(riverbank|dock|boatyard|dam)|barrier=(city_wall|ditch|hedge|retaining_wall|wall|spikes)|"
+        "railway=(station|turntable|roundhouse|platform)|power=(plant|substation|generator|transformer)"};
+    static std::map<std::string, bool> known;
+    const auto [entry, is_new] = known.try_emplace(fmt::format("{}={}", tag.key, tag.value));
+    if (is_new) {
+        entry->second = tag.value != "no" && std::regex_match(entry->first, areas);
+    }
+    return entry->second;
+}
+
+/// A copy of a history in which each way says with `area` what OSHDB takes it for, as osmdex has a newer rule. The tags
+/// that are added follow from the others, so they add or hide no change of tags.
+std::string with_areas_of_oshdb(const std::string& file, const TempDir& folder) {
+    std::string ways;
+    for (std::string line : split(run_tool({"osmium", "cat", file, "-t", "way", "-f", "opl"}))) {
+        const size_t start = line.find(" T") + 2;
+        const Args tags = split(line.substr(start, line.find(' ', start) - start), ',');
+        const auto makes_area = [](std::string_view tag) {
+            return is_area_to_oshdb({tag.substr(0, tag.find('=')), tag.substr(tag.find('=') + 1)});
+        };
+        if (!tags.empty() &&
+            std::ranges::none_of(tags, [](const std::string& tag) { return tag.starts_with("area="); })) {
+            line.insert(start,
+                        std::ranges::any_of(tags, makes_area) ? "area=yes,implied=yes," : "area=no,implied=yes,");
+        }
+        ways += line + "\n";
+    }
+    run_tool({"osmium", "cat", file, "-t", "node", "-t", "relation", "-o", folder.path("rest.osh.pbf")});
+    run_tool({"osmium", "merge", folder.path("rest.osh.pbf"), folder.write("ways.osh.opl", ways), "-o",
+              folder.path("all.osh.pbf")});
+    return folder.path("all.osh.pbf");
+}
+
 class OshdbTotals : public testing::TestWithParam<std::string> {};
 
 TEST_P(OshdbTotals, MatchButForTheKnownDifferences) {
     SKIP_WITHOUT_SHARED_DATA();
-    const auto history = open_history({shared_data("history/" + GetParam())});
+    const TempDir folder;
+    const auto history = open_history({with_areas_of_oshdb(shared_data("history/" + GetParam()), folder)});
     const auto sum_up = [](const auto& query) {
         return query.aggregate_by_timestamp().fold([] { return ColumnSums(); },
                                                    [](ColumnSums& all, const auto& item) { all.add(item); },

@@ -166,9 +166,10 @@ std::map<std::string, double> figures_from(const std::shared_ptr<const History>&
 }
 
 Args rows_from(const std::shared_ptr<const History>& source, const Scope& scope) {
-    const auto row = [](const auto& item) {
+    const RowWriter rows({.format = RowFormat::geojsonl}, {});
+    const auto row = [&](const auto& item) {
         Text text;
-        write_row(item, text);
+        encode_row(item, rows, text);
         return text.str();
     };
     return scope.view == View::snapshots ? MapReducer<EntitySnapshot>(source, scope).map(row).collect()

@@ -21,9 +21,11 @@ TEST_F(ServerRealData, TheSampleGivesTheDocumentedDocuments) {
     const Documents documents = search();
     EXPECT_EQ(documents.size(), 4U);
     EXPECT_EQ(documents, export_file(shared_data("sample.osm")));
-    EXPECT_EQ(documents.at("node/497017646"), Json::parse(R"({"centroid":[2.3794174,48.6757054],
+    EXPECT_EQ(documents.at("node/497017646"),
+              Json::parse(R"({"osmType":"node","osmId":497017646,"centroid":[2.3794174,48.6757054],
         "shape":{"type":"point","coordinates":[2.3794174,48.6757054]},"tags":{}})"));
-    EXPECT_EQ(documents.at("way/40849832"), Json::parse(R"({"centroid":[2.3796769,48.6754937],
+    EXPECT_EQ(documents.at("way/40849832"), Json::parse(R"({"osmType":"way","osmId":40849832,
+        "centroid":[2.3796769,48.6754937],"labelPoint":[2.3796804,48.675492],
         "lengthKm":0.060806627,"areaKm2":0,"shape":{"type":"linestring",
         "coordinates":[[2.3794174,48.6757054],[2.3795879,48.6755698],[2.3799338,48.6752788]]},
         "tags":{"highway":"residential","name":"Avenue Marc Sangnier"}})"));

@@ -157,6 +157,18 @@ TEST_F(ServerMigration, AnUpdateMigratesAndGoesOnIntoTheOldIndexAndTheWaitingCha
     EXPECT_EQ(status.at("cursors").at("index"), Json::parse(R"({"commit":2,"behind":0})"));
 }
 
+TEST_F(ServerMigration, NumbersAndListsMissNoHitInTheOldIndex) {
+    ASSERT_TRUE(succeeded(update_with("n8 v1 c12 x1 y1 Tele=900,cuisine=thai;pizza\nn9 v1 c12 x1 y1 Tele=2599",
+                                      {"--drop-output", "changesets"})));
+    const auto ids = [](const Args& options) {
+        return run_tool(Args{OSMDEX_BINARY, "query", "--url", cluster_url(), "--index", "osmdex-format-1", "--columns",
+                             "@id", "--format", "csv"} +
+                        options);
+    };
+    EXPECT_EQ(ids({"--filter", "ele>800", "--sort", "ele:desc"}), "@id\n9\n8\n");
+    EXPECT_EQ(ids({"--filter", "cuisine has pizza"}), "@id\n8\n");
+}
+
 class ServerDocumentsVersion : public StoreServerTest {};
 
 TEST_F(ServerDocumentsVersion, IsRecordedAndALaterOneIsNotWrittenTo) {
@@ -166,7 +178,7 @@ TEST_F(ServerDocumentsVersion, IsRecordedAndALaterOneIsNotWrittenTo) {
     const Json mappings = call_cluster("GET", "/" + alias() + "/_mapping");
     for (const auto& [name, index] : mappings.items()) {
         Json meta = index.at("mappings").at("_meta");
-        EXPECT_EQ(std::exchange(meta.at("osmdex").at("documents"), 99), 1);
+        EXPECT_EQ(std::exchange(meta.at("osmdex").at("documents"), 99), 2);
         call_cluster("PUT", "/" + name + "/_mapping", {{"_meta", meta}});
     }
     feed().publish("n3 v1 x2 y2");

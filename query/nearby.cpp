@@ -1,0 +1,34 @@
+#include "query/nearby.hpp"
+
+#include "base/algorithms.hpp"
+#include "store/indexes.hpp"
+
+namespace osmdex {
+namespace {
+
+double square_degrees(const std::vector<Box>& boxes) {
+    return std::ranges::fold_left(boxes, 0.0, [](double sum, const Box& box) {
+        return sum + (box.max.lon() - box.min.lon()) * (box.max.lat() - box.min.lat());
+    });
+}
+
+} // namespace
+
+std::optional<std::vector<ObjectId>> objects_within(const Snapshot& store, const Confines& confines,
+                                                    const Selection& selection) {
+    const bool wants_untagged = !selection.skip_untagged && selection.filter.allows_untagged_nodes();
+    const auto smallest = std::ranges::min_element(confines, {}, square_degrees);
+    // For more than this, the list might not fit in memory.
+    if (smallest == confines.end() || square_degrees(*smallest) > (wants_untagged ? 1 : 25)) {
+        return std::nullopt;
+    }
+    std::vector<ObjectId> objects = find_entities(store, *smallest);
+    objects.append_range(find_super_relations(store, objects)); // a relation of routes is not filed under their places
+    if (wants_untagged) {
+        objects.append_range(find_untagged_nodes(store, *smallest));
+    }
+    sort_unique(objects);
+    return objects;
+}
+
+} // namespace osmdex

@@ -17,21 +17,26 @@ double longitude_scale(double latitude) {
                               (1 - eccentricity_squared));
 }
 
-/// All of a shape's parts as lines, in a plane where x is first moved by `shift`, and then multiplied by `scale`.
+/// A shape's lines, rings and points, in a plane where x is first moved by `shift`, and then multiplied by `scale`.
 geos::Geometry lines_in_plane(const Shape& shape, double scale, double shift) {
-    std::vector<geos::Geometry> lines;
+    std::vector<geos::Geometry> parts;
+    bool has_points = false;
     for (const Part& part : shape.parts) {
         std::vector<double> xy;
+        Location last;
         for (const Location point : shape.points_of(part)) {
-            xy.insert(xy.end(), {(point.x + shift) * scale, static_cast<double>(point.y)});
+            if (std::exchange(last, point) != point) { // GEOS 3.11 crashes on segments without a length
+                xy.insert(xy.end(), {(point.x + shift) * scale, static_cast<double>(point.y)});
+            }
         }
-        if (part.role == Part::point) {
-            xy.insert(xy.end(), {xy[0], xy[1]});
-        }
+        const bool is_point = xy.size() == 2;
+        has_points = has_points || is_point;
         GEOSCoordSequence* path = GEOSCoordSeq_copyFromBuffer_r(geos::context(), xy.data(), xy.size() / 2, 0, 0);
-        lines.push_back(geos::own(GEOSGeom_createLineString_r(geos::context(), path)));
+        parts.push_back(
+            geos::own((is_point ? GEOSGeom_createPoint_r : GEOSGeom_createLineString_r)(geos::context(), path)));
     }
-    return geos::collect(GEOS_MULTILINESTRING, std::move(lines));
+    // GEOS indexes the segments of lines, but not those of a mixed collection.
+    return geos::collect(has_points ? GEOS_GEOMETRYCOLLECTION : GEOS_MULTILINESTRING, std::move(parts));
 }
 
 double middle_x(const Box& box) {

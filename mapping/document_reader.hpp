@@ -6,6 +6,7 @@
 // A reply of an unexpected form must be an error, not undefined behaviour.
 #define RAPIDJSON_ASSERT(condition) ((condition) ? void() : ::osmdex::fail("the server's reply has an unexpected form"))
 #define RAPIDJSON_ASSERT_THROWS
+#define RAPIDJSON_PARSE_DEFAULT_FLAGS kParseFullPrecisionFlag
 // RapidJSON 1.1.0 has a fault in a template member that nothing uses.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wtemplate-body"

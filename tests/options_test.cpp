@@ -27,7 +27,7 @@ TEST_F(OptionsHonoured, TheOutputsNameChoosesItsFormat) {
     EXPECT_THAT(exported("sequence.geojsonseq"), testing::StartsWith("\x1e{"));
     EXPECT_EQ(parse_bulk(exported("bulk.ndjson")).size(), 3U);
     EXPECT_EQ(parse_bulk(exported("named.geojson", {"--format", "bulk"})).size(), 3U);
-    for (const char* name : {"map.csv", "map.osm.pbf", "map.geojson.gz"}) {
+    for (const char* name : {"map.gpkg", "map.osm", "map.geojson.gz"}) {
         EXPECT_TRUE(failed(run_osmdex({"export", map, "-o", dir.path(name)}), 2, {"does not write"})) << name;
     }
 }
@@ -36,7 +36,7 @@ TEST_F(OptionsHonoured, OneThatWouldHaveNoEffectIsRefused) {
     make_store(feed().extract("n1 v1 x1 y1"));
     const std::string url = DeadPort{}.url();
     const std::vector<std::pair<Args, std::string>> cases{
-        {{"stats", "rows", map, "--format", "csv"}, "GeoJSON"},
+        {{"stats", "rows", map, "--format", "svg"}, "chart"},
         {{"stats", "count", map, "--store", store()}, "--store"},
         {{"stats", "count", "--store", store(), "--url", url}, "--url"},
         {{"export", map, "--format", "geojsonseq", "--index", "osm"}, "--index"},

@@ -54,8 +54,9 @@ void require_searched(const Cluster& cluster, const std::string& index, const Ht
 SearchReply::SearchReply(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
     require_searched(cluster, index, reply);
     m_text.assign(reply.body.c_str(), reply.body.c_str() + reply.body.size() + 1);
-    if (m_reply.ParseInsitu<rapidjson::kParseIterativeFlag>(m_text.data()).HasParseError() || !m_reply.IsObject() ||
-        !m_reply.HasMember("_shards") || !m_reply.HasMember("timed_out")) {
+    if (m_reply.ParseInsitu<rapidjson::kParseDefaultFlags | rapidjson::kParseIterativeFlag>(m_text.data())
+            .HasParseError() ||
+        !m_reply.IsObject() || !m_reply.HasMember("_shards") || !m_reply.HasMember("timed_out")) {
         fail<Outage>("the reply from {} is not the answer to a search", cluster.name());
     }
     require_whole_answer(

@@ -25,7 +25,7 @@ TEST_F(ServerRealData, TheSampleGivesTheDocumentedDocuments) {
               Json::parse(R"({"osmType":"node","osmId":497017646,"centroid":[2.3794174,48.6757054],
         "shape":{"type":"point","coordinates":[2.3794174,48.6757054]},"tags":{}})"));
     EXPECT_EQ(documents.at("way/40849832"), Json::parse(R"({"osmType":"way","osmId":40849832,
-        "centroid":[2.3796769,48.6754937],"labelPoint":[2.3796804,48.675492],
+        "centroid":[2.3796769,48.6754937],"labelPoint":[2.3796775,48.6754944],
         "lengthKm":0.060806627,"areaKm2":0,"shape":{"type":"linestring",
         "coordinates":[[2.3794174,48.6757054],[2.3795879,48.6755698],[2.3799338,48.6752788]]},
         "tags":{"highway":"residential","name":"Avenue Marc Sangnier"}})"));

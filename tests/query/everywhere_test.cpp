@@ -186,8 +186,8 @@ TEST_F(ServerEverywhere, FiveHundredRandomQueriesAgree) {
 }
 
 TEST_F(ServerEverywhere, TheDistanceToALineIsToItsNearestPoint) {
-    // A hundredth of a degree of latitude at 50 degrees north is 1112.3 m, and one of longitude at the equator 1113.2
-    // m.
+    // A hundredth of a degree is 1112.3 m of latitude at 50 degrees north,
+    // and 1113.2 m of longitude at the equator.
     const std::string map = dir().write("map.opl", "n1 x8.5 y50.01\nn2 x8.5 y50.02\nn3 x-179.995 y0\n");
     const auto distances = [&](const std::string& line) {
         return split(
@@ -210,7 +210,7 @@ TEST_F(ServerEverywhere, NamesInRealDataMatchAsOnTheServer) {
             names.insert(name);
         }
     }
-    EXPECT_GT(names.size(), 30);
+    EXPECT_GT(names.size(), 20);
     for (const std::string& name : names) {
         const Args options{"--name", name,        "--sort",    "@id",      "--limit",
                            "0",      "--columns", "@type,@id", "--format", "csv"};

@@ -143,6 +143,21 @@ bool Filter::allows(Type type) const {
            });
 }
 
+bool Filter::allows_tags_from(std::string_view text) const {
+    const auto occurs = [&](const std::string& word) {
+        return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+    };
+    return fold(m_root, [&](const Term& selector) -> Verdict {
+               constexpr size_t most_values_tried = 20;
+               const auto* is = selector.as<Term::TagIs>();
+               const bool lacks_value = is != nullptr && !is->values.empty() &&
+                                        is->values.size() <= most_values_tried &&
+                                        std::ranges::none_of(is->values, occurs);
+               return lacks_value || (selector.key() != nullptr && !occurs(*selector.key())) ? Verdict(selector.negated)
+                                                                                             : std::nullopt;
+           }) != false;
+}
+
 bool Filter::allows_untagged_nodes() const {
     return allows(Type::node) &&
            false != fold(m_root, [](const Term& term) {

@@ -42,6 +42,9 @@ public:
     /// Whether any node without tags can match.
     bool allows_untagged_nodes() const;
 
+    /// False if no object can match whose keys and values all stand somewhere in `text`.
+    bool allows_tags_from(std::string_view text) const;
+
     /// Whether the object matches, if that can be told without building its shape; nothing if it cannot.
     std::optional<bool> decide(const Object& object) const;
 

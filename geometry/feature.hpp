@@ -22,6 +22,12 @@ inline std::optional<std::string_view> field_named_by(std::string_view column) {
     return column.starts_with(prefix) ? std::optional(column.substr(prefix.size())) : std::nullopt;
 }
 
+/// Where users name a tag, they may also write it as they do for a group: `tag:KEY`.
+inline std::string_view key_named_by(std::string_view column) {
+    constexpr std::string_view prefix = "tag:";
+    return column.substr(column.starts_with(prefix) ? prefix.size() : 0);
+}
+
 /// An object as a query finds it. It has its tags and metadata, and no list of members.
 struct Feature {
     Object object;

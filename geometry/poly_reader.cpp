@@ -48,6 +48,9 @@ std::vector<RingRun> read_rings(std::string_view text) {
             continue;
         }
         if (is_end && !is_in_ring) {
+            if (!std::ranges::all_of(std::span(lines).subspan(i + 1), &std::string_view::empty)) {
+                fail("line {}: more follows the file's last END; to join two files, put their rings into one", i + 1);
+            }
             return runs;
         }
         if (is_end) {

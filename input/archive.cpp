@@ -88,6 +88,10 @@ std::string osm_file_in_zip(const File& file) {
     if (names.size() > 1) {
         std::erase_if(names, std::not_fn(is_named_as_osm));
     }
+    const auto is_json = [](const std::string& name) { return lower_case(name).ends_with(".json"); };
+    if (!std::ranges::all_of(names, is_json)) {
+        std::erase_if(names, is_json);
+    }
     if (names.size() != 1) {
         fail("a zip file must hold one OSM file, and this has {}; unpack it, and name the files",
              names.empty() ? "none" : fmt::format("{:.300}", fmt::to_string(fmt::join(names, ", "))));

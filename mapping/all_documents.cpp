@@ -12,7 +12,8 @@ Tally& Tally::operator+=(const Tally& other) {
 AllDocuments::AllDocuments(const Dataset& data, Selection selection, std::optional<std::vector<ObjectId>> only)
     : m_data(data), m_selection(std::move(selection)) {
     if (only) {
-        m_wanted.emplace(data, std::move(only));
+        m_wanted.emplace(data, std::move(only),
+                         [this](std::string_view text) { return m_selection.filter.allows_tags_from(text); });
         return;
     }
     progress().begin("locating", data.total_versions());
@@ -84,7 +85,7 @@ Tally AllDocuments::encode(Type type, const Encoder& encoder, const std::functio
         MembersAt members(job.reader, {});
         for_each_object(objects, [&](Versions versions) {
             const Object& object = versions.back();
-            if (m_wanted && !m_wanted->wants(object.object_id())) {
+            if (m_wanted && !(m_selection.admits(object) && m_wanted->wants(object.object_id()))) {
                 return;
             }
             job.tally.read += object.state == State::implied ? 0 : 1;

@@ -1,4 +1,5 @@
 #include "mapping/document.hpp"
+#include "base/log.hpp"
 #include "geometry/reshape.hpp"
 
 namespace osmdex {
@@ -24,7 +25,15 @@ std::optional<Document> DocumentBuilder::build(const Object& object, Members& me
     if (!m_script) {
         return Document{object, shape()};
     }
-    const ScriptRunner::Outcome* outcome = m_script->run(object, std::ref(shape));
+    const ScriptRunner::Outcome* outcome = nullptr;
+    try {
+        outcome = m_script->run(object, std::ref(shape));
+    } catch (const ScriptError& error) {
+        if (!m_selection->skips_script_errors) {
+            throw;
+        }
+        log::warning("an object has no document: {}", error.what());
+    }
     if (outcome == nullptr) {
         return std::nullopt;
     }

@@ -28,6 +28,12 @@ struct Selection {
     bool skip_untagged = false;
     Filter filter = {};
     std::shared_ptr<const Script> script = nullptr;
+    bool skips_script_errors = false; ///< with a warning, as an update rejects such a document and goes on
+
+    /// Whether the script declares the field in `fields.NAME`.
+    bool has_field(std::string_view column) const {
+        return script && script->field_types().contains(field_named_by(column).value_or(""));
+    }
 
     /// False if the object is left out whatever its shape.
     bool admits(const Object& object) const {

@@ -6,6 +6,7 @@
 #include "mapping/script_engine.hpp"
 #include "osm/tag_values.hpp"
 
+#include "base/varint.hpp"
 #include <cmath>
 #include <ranges>
 
@@ -78,7 +79,8 @@ int write_property(lua_State* lua) {
 }
 
 int number_of_value(lua_State* lua) {
-    const auto number = lua_isnoneornil(lua, 2) ? std::nullopt : number_in(text_at(lua, 1), text_at(lua, 2));
+    luaL_argcheck(lua, lua_gettop(lua) == 2, 2, "give the key and then its value");
+    const auto number = lua_isnil(lua, 2) ? std::nullopt : number_in(text_at(lua, 1), text_at(lua, 2));
     number ? lua_pushnumber(lua, *number) : lua_pushnil(lua);
     return 1;
 }
@@ -131,8 +133,15 @@ public:
     OutcomeReader(lua_State* lua, const Script& script) : m_lua(lua), m_script(script), m_object(lua_gettop(lua)) {}
 
     void read(const Object& original, ScriptRunner::Outcome& outcome) const {
-        if (!lua_istable(m_lua, m_object)) {
-            refuse("give the object to keep it, or nil to drop it");
+        luaL_getmetatable(m_lua, object_metatable);
+        if (lua_getmetatable(m_lua, m_object) == 0 || lua_rawequal(m_lua, -1, -2) == 0) {
+            refuse("give the object itself to keep it, or nil to drop it");
+        }
+        for (const auto& [name, value] :
+             {std::pair{"type", name_of(original.type)}, {"kind", name_of(mapped_kind(original))}}) {
+            if (push_member(name) != LUA_TSTRING || text_at(m_lua, -1) != value) {
+                refuse(fmt::format("object.{} cannot be set", name));
+            }
         }
         outcome.tags.clear();
         outcome.fields.clear();
@@ -201,6 +210,12 @@ private:
     std::string_view text(std::string_view what, std::string_view name) const {
         if (lua_isstring(m_lua, -1) == 0) {
             refuse(fmt::format("{} {} is a {}, and must be text", what, name, luaL_typename(m_lua, -1)));
+        }
+        int is_whole = 0;
+        if (const lua_Integer whole = lua_tointegerx(m_lua, -1, &is_whole);
+            is_whole != 0 && lua_type(m_lua, -1) == LUA_TNUMBER) {
+            lua_pop(m_lua, 1);
+            lua_pushinteger(m_lua, whole); // Lua would write 5.0
         }
         if (!is_usable(text_at(m_lua, -1))) {
             refuse(fmt::format("{} {} must be UTF-8 text of at most {} bytes", what, name, longest_text));
@@ -292,6 +307,16 @@ const ScriptRunner::Outcome* ScriptRunner::run(const Object& object, const std::
     if (is_untagged_node && m_drops_untagged_nodes) {
         return nullptr;
     }
+    m_look.clear();
+    VarintWriter look(m_look);
+    look.number(4 * static_cast<uint64_t>(object.type) + static_cast<uint64_t>(mapped_kind(object)));
+    for (const Tag& tag : object.tags) {
+        look.string(tag.key);
+        look.string(tag.value);
+    }
+    if (m_dropped_looks.contains(m_look.view())) {
+        return nullptr;
+    }
     if (!m_engine) {
         m_engine = load(*m_script);
     }
@@ -317,7 +342,17 @@ const ScriptRunner::Outcome* ScriptRunner::run(const Object& object, const std::
     if (subject.failure) {
         std::rethrow_exception(subject.failure);
     }
-    m_drops_untagged_nodes = m_drops_untagged_nodes || (is_untagged_node && !is_kept && !subject.was_told_apart);
+    if (!is_kept && !subject.was_told_apart) {
+        constexpr size_t longest_look = 200;
+        constexpr size_t most_looks = 20'000;
+        m_drops_untagged_nodes = m_drops_untagged_nodes || is_untagged_node;
+        if (m_dropped_looks.size() == most_looks) {
+            m_dropped_looks.clear();
+        }
+        if (m_look.size() <= longest_look) {
+            m_dropped_looks.emplace(m_look.view());
+        }
+    }
     return is_kept ? &m_outcome : nullptr;
 }
 

@@ -6,9 +6,11 @@
 #include "geometry/feature.hpp"
 #include "geometry/quantities.hpp"
 
+#include "base/strings.hpp"
 #include <functional>
 #include <map>
 #include <memory>
+#include <unordered_set>
 
 namespace osmdex {
 
@@ -66,6 +68,10 @@ private:
     Outcome m_outcome;
     /// Set once the script has dropped a node without tags, and not looked at its id or place. It would do so with all.
     bool m_drops_untagged_nodes = false;
+    /// An object's look is its type, kind and tags. What the script has dropped for its look alone, it would drop
+    /// again.
+    std::unordered_set<std::string, StringHash, std::equal_to<>> m_dropped_looks;
+    Text m_look;
 };
 
 } // namespace osmdex

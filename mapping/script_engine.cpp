@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "base/units.hpp"
 
+#include "mapping/script_limits.hpp"
 #include <algorithm>
 #include <cstring>
 #include <lualib.h>
@@ -115,6 +116,7 @@ void open_safe_libraries(lua_State* lua) {
         lua_pushnil(lua);
         lua_setfield(lua, -2, name);
     }
+    limit_library_calls(lua);
     lua_register(lua, "pairs", sorted_pairs);
     lua_register(lua, "next", sorted_next);
     lua_register(lua, "print", print_to_log);

@@ -23,9 +23,16 @@ public:
     /// A block, as osm/block.hpp encodes it.
     virtual std::string block_bytes(Type type, Id last) const = 0;
 
+    /// A view may pass over a block by its bytes, which spell out all its keys and values.
+    virtual bool is_worth_decoding(std::string_view /*bytes*/) const { return true; }
+
     /// Appends the objects of a block to `buffer`.
     void read_block(Type type, Id last, ObjectBuffer& buffer) const {
-        decode_block(type, block_bytes(type, last), buffer);
+        const std::string bytes = block_bytes(type, last);
+        if (!is_worth_decoding(bytes)) {
+            return;
+        }
+        decode_block(type, bytes, buffer);
         if (buffer.objects.empty() || buffer.objects.back().id != last) {
             VarintReader::damaged();
         }

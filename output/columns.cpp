@@ -97,7 +97,7 @@ Getter getter_for(const std::string& name, std::span<const std::string> own_name
         return [name](const RowSource& row) { return value_of(row.fields, *field_named_by(name)); };
     }
     if (!name.starts_with('@')) {
-        return tag_of(name);
+        return tag_of(std::string(key_named_by(name)));
     }
     if (!common_columns().contains(name)) {
         std::vector known(std::from_range, std::views::keys(common_columns()));

@@ -97,9 +97,7 @@ private:
 
     PerType<Tally> write_rows(const AllDocuments& all) const {
         for (const Column& column : m_job.rows.columns) {
-            const auto& script = m_documents.selection.script;
-            if (const auto field = field_named_by(column.heading);
-                field && !(script && script->field_types().contains(*field))) {
+            if (field_named_by(column.heading) && !m_documents.selection.has_field(column.heading)) {
                 fail<UsageError>("--columns: no --script declares {}", column.heading);
             }
         }

@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 #include "indexer/queries/query.hpp"
 #include "output/csv.hpp"
+#include "query/hit_sorter.hpp"
 #include "query/local_query.hpp"
 
 namespace osmdex {
@@ -11,7 +12,7 @@ namespace {
 
 /// The key of the tag, or the `fields.NAME`, that a job groups by; empty for the type.
 std::string grouped_column(const QueryJob& job) {
-    return job.group_by == "type" ? "" : job.group_by.substr(job.group_by.starts_with("tag:") ? 4 : 0);
+    return job.group_by == "type" ? "" : std::string(key_named_by(job.group_by));
 }
 
 void check_query(const QueryJob& job) {
@@ -138,11 +139,21 @@ QueryResult write_answer(const QueryJob& job, const Question& question, HitFinde
     options.marks = marks_of(question);
     RowWriter rows(std::move(options), sink);
     QueryResult result;
+    bool has_sort_value = false;
+    bool has_metadata = false;
     result.truncated = finder.run([&](const Feature& hit) {
+        has_sort_value = has_sort_value || !question.sort || Rank::of(hit, question.sort->key).sort != Rank::missing;
+        has_metadata = has_metadata || hit.object.version != 0;
         with_row(hit, [&](const RowSource& row) { rows.add(row); });
         ++result.hits;
     });
     rows.finish(result.truncated);
+    if (result.hits > 0 && !has_sort_value) {
+        log::warning("no hit has \"{}\", so they are in the order of their ids", question.sort->key);
+    }
+    if (result.hits > 0 && !has_metadata && std::ranges::any_of(job.rows.columns, is_metadata)) {
+        log::warning("no hit has metadata; an index has it only if it was imported with --metadata");
+    }
     return result;
 }
 
@@ -152,9 +163,8 @@ QueryResult ask_local_data(const QueryJob& job, const TextSink& sink) {
     if (std::ranges::any_of(job.rows.columns, is_metadata)) {
         documents.metadata = Metadata::include;
     }
-    const auto& script = documents.selection.script;
-    require_fields(
-        job, [&](const std::string& name) { return script && script->field_types().contains(*field_named_by(name)); });
+    documents.selection.skips_script_errors = true;
+    require_fields(job, [&](const std::string& name) { return documents.selection.has_field(name); });
     const Question question = question_of(job, shapes_in(data.objects()));
     LocalQuery query(data.objects(), data.store(), documents, question);
     return write_answer(job, question, query, sink);

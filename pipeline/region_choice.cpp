@@ -12,7 +12,8 @@ namespace {
 Region region_of(ObjectId object, const ShapeFinder& find) {
     Shape shape = find(object);
     if (shape.empty()) {
-        fail("{} is not in the data, or has no shape there", to_string(object));
+        fail("{} is not in the data, or has no shape there; an index has only what its import's filter and script kept",
+             to_string(object));
     }
     return Region(std::move(shape));
 }

@@ -26,7 +26,8 @@ Rank rank_of_field(const Field& field) {
 SortOrder SortOrder::parse(std::string_view text) {
     const std::string lower = lower_case(text);
     const bool is_descending = lower.ends_with(":desc");
-    const std::string key(is_descending || lower.ends_with(":asc") ? text.substr(0, text.rfind(':')) : text);
+    const std::string key(
+        key_named_by(is_descending || lower.ends_with(":asc") ? text.substr(0, text.rfind(':')) : text));
     if (key.empty() || !is_utf8(key) || (key.starts_with('@') && !std::ranges::contains(own_sort_keys, key))) {
         fail<UsageError>("give a tag's key, fields.NAME or one of {}; add :desc for the highest first",
                          fmt::join(own_sort_keys, ", "));

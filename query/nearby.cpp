@@ -1,6 +1,5 @@
 #include "query/nearby.hpp"
 
-#include "base/algorithms.hpp"
 #include "store/indexes.hpp"
 
 namespace osmdex {
@@ -23,11 +22,14 @@ std::optional<std::vector<ObjectId>> objects_within(const Snapshot& store, const
         return std::nullopt;
     }
     std::vector<ObjectId> objects = find_entities(store, *smallest);
-    objects.append_range(find_super_relations(store, objects)); // a relation of routes is not filed under their places
+    const auto merge = [&](const std::vector<ObjectId>& more) {
+        std::ranges::inplace_merge(objects, objects.insert(objects.end(), more.begin(), more.end()));
+    };
+    merge(find_super_relations(store, objects)); // a relation of routes is not filed under their places
     if (wants_untagged) {
-        objects.append_range(find_untagged_nodes(store, *smallest));
+        merge(find_untagged_nodes(store, *smallest));
     }
-    sort_unique(objects);
+    objects.erase(std::ranges::unique(objects).begin(), objects.end());
     return objects;
 }
 

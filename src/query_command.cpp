@@ -127,6 +127,9 @@ private:
                          "is for hits, which --count and --explain do not print");
             m_job.group_by.clear();
         }
+        if (m_job.counts && !m_job.group_by.empty() && !m_job.counts_groups()) {
+            fail<UsageError>("--count cannot go with a map");
+        }
         if (m_job.counts || m_job.counts_groups()) {
             refuse_typed({"--sort", "--columns"}, "is for hits, which a count does not print");
             m_job.question.sort.reset();

@@ -88,6 +88,9 @@ TEST_F(ExportRows, AnAreaSelectsAndMayBeAPolyFileOrAnObject) {
     EXPECT_TRUE(
         failed(run_osmdex({"export", map_file(), "--area", files().write("b.poly", "x\n1\n1 1\n2,2\nEND\nEND\n")}), 1,
                {"b.poly", "line 4"}));
+    EXPECT_TRUE(
+        failed(run_osmdex({"export", map_file(), "--area", files().write("c.poly", read_file(poly) + read_file(poly))}),
+               1, {"last END"}));
 }
 
 TEST_F(ExportRows, AllThreeCommandsGiveTheSameColumns) {

@@ -86,7 +86,14 @@ TEST(Scripts, AnErrorNamesItsLineAndTheObject) {
         {"o.tags.a = true", "must be text"},
         {"o.tags.a = '\\xff'", "UTF-8"},
         {"o.simplify = -1", "metres"},
-        {"o = 5", "give the object"}};
+        {"o = 5", "give the object"},
+        {"o = o.tags", "give the object"},
+        {"o.kind = 'polygon'", "cannot be set"},
+        {"osmdex.number('5')", "give the key"},
+        {"('a'):rep(255):find('.-.-.-.-.-.-b')", "too many ways"},
+        {"string.gsub(('a'):rep(255), '([%]a]*)a(.-)a.-a.-a.-b', '')", "too many ways"},
+        {"(''):rep(1 << 60)", "limit"},
+        {"table.move({}, 1, 1 << 60, 2)", "limit"}};
     for (const auto& [line, message] : cases) {
         const Outcome outcome =
             export_with(fmt::format("fields = {{ size = 'integer' }} function process(o)\n{}\nreturn o end", line));
@@ -95,6 +102,17 @@ TEST(Scripts, AnErrorNamesItsLineAndTheObject) {
     EXPECT_TRUE(failed_in_one_line(export_with("function process(o)\n  if then end"), {"my.lua:2:"}));
     EXPECT_TRUE(failed_in_one_line(export_with("x = 1"), {"function process"}));
     EXPECT_TRUE(failed_in_one_line(export_with("fields = { a = 'blob' } function process() end"), {"keyword"}));
+}
+
+TEST(Scripts, UsualPatternsWorkOnTheLongestValuesAndWholeNumbersHaveNoPoint) {
+    const Outcome outcome = export_with(R"lua(function process(o)
+    local long = (("x"):rep(40) .. ","):rep(5) .. "2024-05-06 07:08:09"
+    o.tags = { a = select(6, long:match("^(.-),(.-),(.-),(.-),(.-),(.-)$")),
+               b = select(6, long:match("(%d+)-(%d+)-(%d+) (%d+):(%d+):(%d+)")), c = osmdex.number("ele", "5") }
+    return o
+end)lua",
+                                        {"--columns", "tag:a,b,c", "--format", "csv", "--filter", "type:way"});
+    EXPECT_EQ(outcome.out, "tag:a,b,c\n2024-05-06 07:08:09,09,5\n");
 }
 
 class ServerScripts : public QueryFixture {};
@@ -124,6 +142,7 @@ TEST_F(ServerScripts, AnErrorInAnUpdateRejectsOneDocument) {
     EXPECT_TRUE(failed(update(), 1, {"my.lua:2:", "node/1", "rejected 1"}));
     EXPECT_TRUE(status().at("failedDocuments").contains("node/1"));
     EXPECT_TRUE(found(term_query("tags.added", "yes")).contains("node/5"));
+    EXPECT_TRUE(succeeded(run_osmdex({"query", "--store", store(), "--count"})));
     feed().publish("n1 v3 x1 y1 Tname=Mended");
     ASSERT_TRUE(succeeded(update()));
     EXPECT_EQ(status().at("failedDocuments").size(), 0);

@@ -40,16 +40,18 @@ osmdex_module(net USES base LINKS CURL::libcurl PkgConfig::hiredis PkgConfig::in
 osmdex_module(input USES base osm net
     LINKS Boost::iostreams BZip2::BZip2 EXPAT::EXPAT PkgConfig::archive PkgConfig::deflate PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB)
 target_compile_definitions(osmdex_input PRIVATE OSMIUM_WITH_LZ4)
-osmdex_module(mapping USES base osm geometry filter LINKS PkgConfig::lua)
+osmdex_module(names USES base osm LINKS PkgConfig::icu)
+osmdex_module(mapping USES base osm geometry filter names LINKS PkgConfig::lua)
 osmdex_embed(mapping default_mapping_json ${PROJECT_SOURCE_DIR}/mapping/default.json)
 osmdex_embed(mapping history_mapping_json ${PROJECT_SOURCE_DIR}/mapping/history.json)
 osmdex_module(store USES base osm geometry net input
     LINKS PkgConfig::deflate PkgConfig::lmdb PkgConfig::lz4 PkgConfig::re2 PkgConfig::zstd TBB::tbb)
-osmdex_module(query USES base osm geometry filter mapping store LINKS PkgConfig::icu)
+osmdex_module(query USES base osm geometry filter names mapping store)
+osmdex_module(places USES base osm geometry names mapping store LINKS PkgConfig::icu)
 osmdex_module(replication USES base osm geometry net input store)
 osmdex_module(changesets USES base osm geometry net input store replication)
 osmdex_module(history USES base osm geometry filter input store LINKS PkgConfig::geos TBB::tbb)
-osmdex_module(indexer USES base osm geometry filter net mapping store query replication history)
+osmdex_module(indexer USES base osm geometry filter net names mapping store query places replication history)
 osmdex_module(output USES base osm geometry history LINKS ZLIB::ZLIB)
 osmdex_embed(output leaflet_css ${OSMDEX_LEAFLET_DIR}/leaflet.css)
 osmdex_embed(output leaflet_js ${OSMDEX_LEAFLET_DIR}/leaflet.min.js)
@@ -57,17 +59,17 @@ foreach(asset page.css page.js changeset.js hits.js)
     string(MAKE_C_IDENTIFIER ${asset} variable)
     osmdex_embed(output ${variable} ${PROJECT_SOURCE_DIR}/output/assets/${asset})
 endforeach()
-osmdex_module(pipeline USES base osm geometry filter net input mapping store query replication changesets history indexer output)
+osmdex_module(pipeline USES base osm geometry filter net input mapping store query places replication changesets history indexer output)
+osmdex_module(server USES base geometry store replication pipeline LINKS PkgConfig::httplib)
 osmdex_module(src
-    USES base osm geometry filter net input mapping store query replication changesets history indexer output pipeline
-    LINKS PkgConfig::httplib)
+    USES base osm geometry filter net input names mapping store query replication changesets history indexer output pipeline server)
 
 add_library(osmdex_library INTERFACE)
 add_library(osmdex::osmdex ALIAS osmdex_library)
 target_link_libraries(osmdex_library INTERFACE osmdex_pipeline)
 
 add_executable(osmdex $<TARGET_OBJECTS:osmdex_src>)
-target_link_libraries(osmdex PRIVATE osmdex::osmdex PkgConfig::httplib)
+target_link_libraries(osmdex PRIVATE osmdex_server osmdex::osmdex)
 
 include(cmake/Install.cmake)
 

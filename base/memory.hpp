@@ -14,7 +14,7 @@ struct MemoryBudget {
     uint64_t merge_buffers() const { return total / 2; }
     uint64_t member_way_bits() const { return total / 16; }
 
-    // Building or compacting a store, which sorts seven tables at once. A vector that grows needs three times its size.
+    // Building or compacting a store, which sorts eight tables at once. A vector that grows needs three times its size.
     uint64_t link_sorter() const { return total / 32; }
 
     // Reading objects by id.
@@ -23,6 +23,9 @@ struct MemoryBudget {
     uint64_t block_cache_of_update() const { return block_cache() / 4; }
     /// For all of a job's readers together. Most of what they hold is in the cache as well.
     uint64_t held_by_readers() const { return total / 16; }
+
+    /// The towns and boundaries that give places their addresses. An update has them as of two moments.
+    uint64_t gazetteer() const { return total / 16; }
 
     // Applying diffs, and sending what they changed.
     uint64_t diffs_read_ahead() const { return total / 8; }

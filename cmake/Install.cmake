@@ -41,7 +41,7 @@ install(FILES mapping/default.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/mapping C
 # The library.
 
 get_property(modules GLOBAL PROPERTY OSMDEX_MODULES)
-list(REMOVE_ITEM modules osmdex_src)
+list(REMOVE_ITEM modules osmdex_server osmdex_src)
 set_target_properties(osmdex_library PROPERTIES EXPORT_NAME osmdex)
 install(TARGETS osmdex_library ${modules} EXPORT osmdex
     ARCHIVE COMPONENT library FILE_SET HEADERS DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/osmdex COMPONENT library)

@@ -72,8 +72,7 @@ void AllDocuments::count(std::span<const Object> objects) {
 Tally AllDocuments::encode(Type type, const Encoder& encoder, const std::function<void(std::string_view)>& sink) const {
     struct Job {
         Job(const AllDocuments& all, Encoder own_encoder)
-            : reader(all.m_data, all.m_members ? &*all.m_members : nullptr), encoder(std::move(own_encoder)),
-              builder(all.m_selection) {}
+            : reader(all.m_data, all.members()), encoder(std::move(own_encoder)), builder(all.m_selection) {}
 
         ObjectReader reader;
         Encoder encoder;

@@ -31,6 +31,9 @@ public:
     /// Makes the two counts below those of what the script leaves, if there is one. That takes a pass of its own.
     void count_scripted();
 
+    /// Null with `only`.
+    const LatestMembers* members() const { return m_members ? &*m_members : nullptr; }
+
     const KeyCounts& key_counts() const { return m_key_counts; }
 
     /// How many objects of the type may be selected.

@@ -8,6 +8,7 @@ DocumentOptions DocumentChoices::over(DocumentOptions defaults) const {
     defaults.selection.skip_untagged = skip_untagged.value_or(defaults.selection.skip_untagged);
     defaults.selection.filter = filter.value_or(defaults.selection.filter);
     defaults.history = history.value_or(defaults.history);
+    defaults.places = !no_places.value_or(!defaults.places);
     if (metadata) {
         defaults.metadata = *metadata ? Metadata::include : Metadata::omit;
     }

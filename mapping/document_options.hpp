@@ -12,6 +12,7 @@ struct DocumentOptions {
     Metadata metadata = Metadata::omit;
     IndexMapping mapping;
     bool history = false; ///< every state of every entity, in an index of their own
+    bool places = true;   ///< what people search for, likewise
 
     /// Also gives the mapping its fields. Null for none.
     void set_script(std::shared_ptr<const Script> script);
@@ -23,6 +24,7 @@ struct DocumentChoices {
     std::optional<Filter> filter;
     std::optional<bool> metadata;
     std::optional<bool> history;
+    std::optional<bool> no_places;
     std::string mapping_file; ///< `none` stands for the default mapping
     std::string script_file;  ///< `none` stands for no script
 

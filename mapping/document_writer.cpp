@@ -3,6 +3,8 @@
 #include "geometry/centroid.hpp"
 #include "geometry/geojson.hpp"
 #include "geometry/label_point.hpp"
+#include "names/importance.hpp"
+#include "names/name_keys.hpp"
 #include "osm/tag_values.hpp"
 
 namespace osmdex {
@@ -56,6 +58,10 @@ void DocumentWriter::write(const Document& document, Text& out) {
         out << R"("tags":{}})";
     } else {
         write_tags(object.tags, out);
+        if (Words terms = name_terms(object); !terms.empty()) {
+            out << R"(,"nameTerms":)" << Quoted{terms_text(std::move(terms))} << R"(,"importance":)"
+                << Rounded{importance_of(object, document.built.measures().area)};
+        }
         out << '}';
     }
 }
@@ -88,7 +94,7 @@ void DocumentWriter::write_tags(std::span<const Tag> tags, Text& out) {
         }
         out << '}';
     }
-    std::erase_if(m_without_field, [](const Tag& tag) { return !is_name_key(tag.key); });
+    std::erase_if(m_without_field, [](const Tag& tag) { return !feeds_names(tag.key); });
     if (!m_without_field.empty()) {
         out << R"(,"names":[)";
         for (Separator between; const Tag& tag : m_without_field) {

@@ -192,7 +192,7 @@ Json IndexMapping::field_for(const std::string& key) const {
     if (!exact) {
         field["fields"]["exact"] = {{"type", "keyword"}};
     }
-    if (!field.is_null() && is_name_key(key)) {
+    if (!field.is_null() && feeds_names(key)) {
         Json& targets = field["copy_to"];
         targets = targets.is_string() ? Json::array({targets}) : targets;
         if (std::find(targets.begin(), targets.end(), "names") == targets.end()) {

@@ -14,7 +14,7 @@ using TagFields = std::unordered_set<std::string, StringHash, std::equal_to<>>;
 using KeyCounts = StringMap<uint64_t>;
 
 /// Whether the key's values feed the `names` field.
-inline bool is_name_key(std::string_view key) {
+inline bool feeds_names(std::string_view key) {
     return key.starts_with("name");
 }
 

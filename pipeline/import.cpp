@@ -50,6 +50,7 @@ private:
 
         // A history index is only deleted by a load that is told to have none.
         m_job.load.replaces_history = documents.history || m_job.documents.history.has_value();
+        m_job.load.has_places = documents.places;
         m_job.store.check_retention(documents.history);
         if (documents.history) {
             m_job.store.keep_history = StoreState::none;

@@ -71,7 +71,7 @@ void add_load_status(const Store& store, ClusterChoices choices, Json& status) {
     }
     choices.default_to(binding);
     status["index"] = index_status(choices, [&](Cluster& cluster) {
-        LiveLoad load(cluster, choices.names(), binding->load, binding->history);
+        LiveLoad load(cluster, choices.names(), binding->load, binding->index_count());
         load.require_serving(store.path());
         require_index_not_ahead(Snapshot(store), load, store.path());
         if (const auto lag = find_index_lag(snapshot, load)) {

@@ -2,28 +2,19 @@
 
 #include "base/varint.hpp"
 #include "mapping/document_reader.hpp"
-#include "query/name_words.hpp"
+#include "names/importance.hpp"
+#include "names/name_keys.hpp"
+#include "names/typed_text.hpp"
 
 #include <bit>
 
 namespace osmdex {
 namespace {
 
-std::vector<std::string> words_in_names(const Object& object) {
-    std::vector<std::string> words;
-    for (const Tag& tag : object.tags) {
-        if (is_name_key(tag.key)) {
-            words.append_range(name_words(tag.value));
-        }
-    }
-    return words;
-}
-
 /// Tests a document against all of a question but its distance. Each thread uses its own copy.
 class Conditions {
 public:
-    explicit Conditions(const Question& question)
-        : m_question(question), m_words(name_words(question.name.value_or(""))) {
+    explicit Conditions(const Question& question) : m_question(question), m_name(question.name) {
         if (question.contains) {
             Shape point;
             point.add(Part::point, {&*question.contains, 1});
@@ -37,7 +28,7 @@ public:
                                    [&](const Region& region) { return region.intersects(shape); }) &&
                (!m_question.within || m_question.within->covers(shape)) &&
                (!m_question.contains || (shape.kind == Kind::polygon && document.built.measures().area > 0)) &&
-               (!m_question.name || has_name(document.object)) && passes_filter(document);
+               (!m_name || m_name->is_among(name_terms(document.object))) && passes_filter(document);
     }
 
     std::optional<double> distance_to(const Shape& shape) const {
@@ -45,13 +36,6 @@ public:
     }
 
 private:
-    bool has_name(const Object& object) const {
-        const std::vector<std::string> words = words_in_names(object);
-        return !m_words.empty() && std::ranges::all_of(m_words, [&](const std::string& word) {
-            return std::ranges::contains(words, word);
-        });
-    }
-
     bool passes_filter(const Document& document) const {
         if (document.substitute == nullptr) {
             return m_question.filter.matches({document.object, document.built});
@@ -60,7 +44,7 @@ private:
     }
 
     Question m_question;
-    std::vector<std::string> m_words;
+    std::optional<TypedText> m_name;
 };
 
 /// Ends a scan early.
@@ -167,8 +151,8 @@ Rank LocalQuery::rank_of(const Feature& hit) const {
     if (m_question.sort || m_question.near || m_question.contains) {
         return Rank::of(hit, m_question.sort ? m_question.sort->key : (m_question.near ? "@distance" : "@area"));
     }
-    // A server too ranks a match the higher, the fewer other words there are.
-    return {Rank::number, static_cast<double>(words_in_names(hit.object).size())};
+    const bool is_exact = std::ranges::contains(name_terms(hit.object), whole_term(words_of(*m_question.name)));
+    return {Rank::number, -importance_of(hit.object, hit.measures.area) - (is_exact ? 1 : 0)};
 }
 
 bool LocalQuery::run_sorted(const Visit& visit) const {

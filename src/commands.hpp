@@ -12,6 +12,8 @@ CommandEntry status_command();
 CommandEntry store_command();
 CommandEntry indices_command();
 CommandEntry query_command();
+CommandEntry search_command();
 CommandEntry stats_command();
+CommandEntry serve_command();
 
 } // namespace osmdex

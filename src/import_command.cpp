@@ -29,6 +29,7 @@ public:
         declare_document_options(options, m_job.documents);
         options.flag("--history", m_job.documents.history,
                      "Also index every state of every object, for `osmdex stats`");
+        options.flag("--no-places", m_job.documents.no_places, "Make no index of places, which `osmdex search` needs");
         m_store.declare(options, "Also fill a store here, so that `osmdex update` can follow the map");
         options.flag("--no-index", m_job.no_index, "Make the store alone");
         m_store.declare_settings(options);
@@ -60,6 +61,9 @@ private:
     static void report(const ImportResult::Index& index, const std::string& elapsed) {
         const LoadResult& loaded = index.loaded;
         print_summary(loaded.tallies, "indexed");
+        if (loaded.places > 0) {
+            log::info("\"{}\" holds {} places", index.names.alias(places_suffix), loaded.places);
+        }
         if (loaded.states > 0) {
             log::info("\"{}\" holds {} states", index.names.alias("history"), loaded.states);
         }

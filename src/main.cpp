@@ -9,8 +9,9 @@ int main(int argc, char** argv) {
     try {
 
         std::vector<CommandEntry> commands;
-        for (const auto make : {import_command, export_command, update_command, changeset_command, status_command,
-                                store_command, indices_command, query_command, stats_command}) {
+        for (const auto make :
+             {import_command, export_command, update_command, changeset_command, status_command, store_command,
+              indices_command, query_command, search_command, stats_command, serve_command}) {
             commands.push_back(make());
         }
         if (Command* command = parse_command_line(argc, argv, commands)) {

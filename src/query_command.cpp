@@ -8,21 +8,12 @@
 #include "src/region_argument.hpp"
 #include "src/source_arguments.hpp"
 
+#include "names/typed_text.hpp"
 #include "src/row_arguments.hpp"
 #include <csignal>
 
 namespace osmdex {
 namespace {
-
-Location parse_point(const std::string& text) {
-    const auto parts = split(text, ',');
-    const auto degrees = [&](size_t i) { return parse_number<double>(parts[i]).value_or(NAN); };
-    const Location point = parts.size() == 2 ? Location::from_degrees(degrees(0), degrees(1)) : Location{};
-    if (!point.known()) {
-        fail<UsageError>("\"{}\" is not a point: give the longitude and then the latitude, as in 7.4246,43.7384", text);
-    }
-    return point;
-}
 
 RegionChoice read_origin(const std::string& text) {
     if (text == "-" || text.find_first_not_of("0123456789+-.,e ") != std::string::npos ||
@@ -67,12 +58,11 @@ public:
         ask.limit = default_limit;
         condition("--filter", "EXPR", "Tags, types and measures, as in 'amenity=cafe and type:node'",
                   [&](const std::string& text) { ask.filter = Filter(text); });
-        condition("--name", "TEXT", "Words of any name, whatever their case and accents", [&](const std::string& text) {
-            if (trim(text).empty() || !is_utf8(text)) {
-                fail<UsageError>("give some words, in UTF-8");
-            }
-            ask.name = text;
-        });
+        condition("--name", "TEXT", "Whole words of any name, whatever their case, accents and punctuation",
+                  [&](const std::string& text) {
+                      const TypedText checked(text);
+                      ask.name = text;
+                  });
         condition("--bbox", "W,S,E,N", "Reaches into this box, which may cross the antimeridian",
                   [&](const std::string& text) { m_job.intersects.push_back({Region::from_box(text)}); });
         condition("--intersects", "AREA",

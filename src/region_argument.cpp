@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 
 #include "geometry/poly_reader.hpp"
+#include <cmath>
 #include <set>
 
 namespace osmdex {
@@ -100,6 +101,16 @@ std::map<std::string, Region> read_boundaries(const std::string& argument) {
             .require_area(fmt::format("{}: each of {:.500}", source, fmt::to_string(fmt::join(not_areas, ", "))));
     }
     return boundaries;
+}
+
+Location parse_point(const std::string& text) {
+    const auto parts = split(text, ',');
+    const auto degrees = [&](size_t i) { return parse_number<double>(parts[i]).value_or(NAN); };
+    const Location point = parts.size() == 2 ? Location::from_degrees(degrees(0), degrees(1)) : Location{};
+    if (!point.known()) {
+        fail<UsageError>("\"{}\" is not a point: give the longitude and then the latitude, as in 7.4246,43.7384", text);
+    }
+    return point;
 }
 
 } // namespace osmdex

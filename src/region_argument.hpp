@@ -17,4 +17,7 @@ RegionChoice read_area_argument(const std::string& argument);
 /// repeat, all go by their ids. A .poly file is one boundary.
 std::map<std::string, Region> read_boundaries(const std::string& argument);
 
+/// From `LON,LAT`. Throws UsageError.
+Location parse_point(const std::string& text);
+
 } // namespace osmdex

@@ -1,8 +1,9 @@
+#include "base/log.hpp"
 #include "base/strings.hpp"
 #include "pipeline/update.hpp"
+#include "server/monitor.hpp"
 #include "src/cluster_arguments.hpp"
 #include "src/commands.hpp"
-#include "src/monitor.hpp"
 #include "src/publish_arguments.hpp"
 #include "src/report.hpp"
 #include "src/store_arguments.hpp"
@@ -10,6 +11,17 @@
 
 namespace osmdex {
 namespace {
+
+/// `address` is `[HOST:]PORT`; the host is loopback unless given.
+std::shared_ptr<HttpServer> start_monitor(const std::string& address, const Store& store, const Follower& follower) {
+    const size_t colon = address.rfind(':');
+    std::string host = colon == std::string::npos || colon == 0 ? "127.0.0.1" : address.substr(0, colon);
+    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+    const auto port = static_cast<int>(Options::to_integer(address.substr(colon + 1), 1, UINT16_MAX));
+    auto server = std::make_shared<HttpServer>(HttpServer::Options{host, port}, monitor_routes(store, follower));
+    log::info("serving /metrics and /health on {}:{}", host, port);
+    return server;
+}
 
 class UpdateCommand : public Command {
 public:
@@ -55,7 +67,7 @@ public:
         refuse_idle_options();
         const ProgressDisplay display;
         run_update(m_job, [&](const Store& store, const Follower& follower) {
-            return m_follow && !m_listen.empty() ? std::make_shared<Monitor>(m_listen, store, follower) : nullptr;
+            return m_follow && !m_listen.empty() ? start_monitor(m_listen, store, follower) : nullptr;
         });
     }
 

@@ -22,4 +22,21 @@ std::optional<CommitSpan> CommitSpan::following(const Snapshot& snapshot, uint32
     return span.last > cursor ? std::optional(std::move(span)) : std::nullopt;
 }
 
+std::vector<ObjectId> affected_by(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure) {
+    std::vector<ObjectId> reshaping;
+    const auto check = [&](std::vector<ObjectId>& found, ObjectReader& reader, ObjectId object) {
+        const auto location = [&](uint32_t commit) { return reader.location(object.id, {commit}); };
+        if (object.type != Type::node || all_unsure || location(span.after) != location(span.last)) {
+            found.push_back(object);
+        }
+    };
+    scan_objects<std::vector<ObjectId>>(snapshot, span.touched, check,
+                                        [&](auto& found) { reshaping.append_range(std::exchange(found, {})); });
+    std::vector<ObjectId> affected = StoreReader(snapshot).with_parents(std::move(reshaping));
+    affected.append_range(find_super_relations(snapshot, affected)); // some may be relations of routes
+    affected.append_range(span.touched);
+    sort_unique(affected);
+    return affected;
+}
+
 } // namespace osmdex

@@ -15,6 +15,10 @@ struct CommitSpan {
     static std::optional<CommitSpan> following(const Snapshot& snapshot, uint32_t cursor);
 };
 
+/// The objects whose tags or shapes may differ between the span's two ends or, with `all_unsure`, at any of its
+/// commits.
+std::vector<ObjectId> affected_by(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure);
+
 /// Runs a list of objects through a pipeline (see run_pipeline): `work(state, reader, object)` on all cores, and
 /// `write(state)` after every few, in order.
 template <typename State, typename Work, typename Write, typename... Arguments>

@@ -141,7 +141,8 @@ void StoreEditor::add(const Object& version, ChangesetUse use) {
     if (version.location.known()) {
         extent.add(version.location);
     }
-    if (!same_members || was_entity != is_entity(versions) || (object.type == Type::node && node_box() != old_box)) {
+    if (!same_members || was_entity != is_entity(versions) || !PlaceSet::of(version).empty() ||
+        (object.type == Type::node && node_box() != old_box)) {
         m_moved.push_back(object);
     }
 }

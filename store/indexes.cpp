@@ -1,6 +1,8 @@
 #include "store/indexes.hpp"
 
 #include "base/algorithms.hpp"
+#include "osm/place_roles.hpp"
+#include <libdeflate.h>
 #include <set>
 
 namespace osmdex {
@@ -46,21 +48,40 @@ std::vector<ObjectId> members_of_groups(const std::vector<Link>& links) {
     return objects;
 }
 
-std::vector<ObjectId> find_in_cells(const Transaction& transaction, Table table, std::span<const Box> boxes) {
+/// The keys of the cells that a box reaches into, on each level from `finest_level` up.
+std::vector<KeyRange> cell_rows(const Box& box, int64_t base_key, unsigned finest_level) {
+    CellBox cells;
+    cells.extend(box.min);
+    cells.extend(box.max);
+    std::vector<KeyRange> rows;
+    for (unsigned level = finest_level; level < cell_levels; ++level) {
+        for (int row = cells.south >> level; row <= cells.north >> level; ++row) {
+            rows.emplace_back(base_key + cell_key(level, row, cells.west >> level),
+                              base_key + cell_key(level, row, cells.east >> level));
+        }
+    }
+    return rows;
+}
+
+std::vector<ObjectId> find_in_cells(const Transaction& transaction, Table table, std::span<const Box> boxes,
+                                    int64_t base_key = 0, unsigned finest_level = 0) {
     std::vector<Link> links;
     for (const Box& box : boxes) {
-        CellBox cells;
-        cells.extend(box.min);
-        cells.extend(box.max);
-        std::vector<KeyRange> rows;
-        for (unsigned level = 0; level < cell_levels; ++level) {
-            for (int row = cells.south >> level; row <= cells.north >> level; ++row) {
-                rows.emplace_back(cell_key(level, row, cells.west >> level), cell_key(level, row, cells.east >> level));
-            }
-        }
-        links.append_range(find_links(transaction, table, rows));
+        links.append_range(find_links(transaction, table, cell_rows(box, base_key, finest_level)));
     }
     return members_of_groups(links);
+}
+
+/// Files an object on the finest level, from `level` up, at which its box lies in at most two cells each way.
+void link_in_cells(ObjectId object, const CellBox& box, int64_t base_key, unsigned level, std::vector<Link>& links) {
+    while ((box.east >> level) - (box.west >> level) > 1 || (box.north >> level) - (box.south >> level) > 1) {
+        ++level;
+    }
+    for (int row = box.south >> level; row <= box.north >> level; ++row) {
+        for (int column = box.west >> level; column <= box.east >> level; ++column) {
+            add_link(links, {base_key + cell_key(level, row, column), IdGroup(object).code()});
+        }
+    }
 }
 
 } // namespace
@@ -104,18 +125,55 @@ void link_cells(Versions versions, const CellBox& box, LinkSets& links) {
     if (box.empty()) {
         return;
     }
-    // The finest level at which the box lies in at most two cells each way.
-    unsigned level = 0;
-    while ((box.east >> level) - (box.west >> level) > 1 || (box.north >> level) - (box.south >> level) > 1) {
-        ++level;
-    }
     const ObjectId object = versions.back().object_id();
-    auto& cells = links[is_entity(versions) ? Table::cells : Table::untagged_cells];
-    for (int row = box.south >> level; row <= box.north >> level; ++row) {
-        for (int column = box.west >> level; column <= box.east >> level; ++column) {
-            add_link(cells, {cell_key(level, row, column), IdGroup(object).code()});
+    if (!is_entity(versions)) {
+        return link_in_cells(object, box, 0, 0, links[Table::untagged_cells]);
+    }
+    link_in_cells(object, box, 0, 0, links[Table::cells]);
+    std::vector<PlaceSet> sets_before;
+    for (const Object& version : versions) {
+        if (std::vector<PlaceSet> sets = PlaceSet::of(version); sets != sets_before) {
+            for (const PlaceSet& set : sets) {
+                set.link(object, box, links[Table::place_cells]);
+            }
+            sets_before = std::move(sets);
         }
     }
+}
+
+PlaceSet PlaceSet::lines_named(std::string_view name) {
+    constexpr uint32_t numbers = (1U << 27U) - 2;
+    return {2 + libdeflate_crc32(0, name.data(), name.size()) % numbers, 5};
+}
+
+std::vector<PlaceSet> PlaceSet::of(const Object& version) {
+    std::vector<PlaceSet> sets;
+    if (is_landmark(version)) {
+        sets.push_back(version.type == Type::node ? nodes() : areas());
+    }
+    if (const std::string_view name = line_name(version); !name.empty()) {
+        sets.push_back(lines_named(name));
+    }
+    return sets;
+}
+
+void PlaceSet::link(ObjectId object, const CellBox& box, std::vector<Link>& links) const {
+    link_in_cells(object, box, m_key, m_finest_level, links);
+}
+
+std::vector<ObjectId> PlaceSet::find(const Transaction& transaction, std::span<const Box> boxes) const {
+    return find_in_cells(transaction, Table::place_cells, boxes, m_key, m_finest_level);
+}
+
+std::vector<ObjectId> PlaceSet::find(std::span<const Link> links, std::span<const Box> boxes) const {
+    std::vector<Link> found;
+    for (const Box& box : boxes) {
+        for (const auto& [first, last] : cell_rows(box, m_key, m_finest_level)) {
+            found.insert(found.end(), std::ranges::lower_bound(links, first, {}, &Link::from),
+                         std::ranges::upper_bound(links, last, {}, &Link::from));
+        }
+    }
+    return members_of_groups(found);
 }
 
 std::vector<ObjectId> find_parents(const Transaction& transaction, std::span<const ObjectId> members,

@@ -63,6 +63,32 @@ void link_changeset_outside(uint32_t changeset, Time seen, LinkSets& links);
 /// Nodes that never had a tag have a table of their own, as most questions are not about them.
 void link_cells(Versions versions, const CellBox& box, LinkSets& links);
 
+/// One of the sets of objects that place search finds by where they are: the landmarks that are areas, those that are
+/// nodes, or the lines of one name. See osm/place_roles.hpp.
+class PlaceSet {
+public:
+    static PlaceSet areas() { return {0, 2}; }
+    static PlaceSet nodes() { return {1, 3}; }
+    /// Some other names share the set.
+    static PlaceSet lines_named(std::string_view name);
+    /// The sets that a version belongs to.
+    static std::vector<PlaceSet> of(const Object& version);
+
+    void link(ObjectId object, const CellBox& box, std::vector<Link>& links) const;
+
+    /// Sorted candidates for those that have ever reached into one of the boxes, from a store or from sorted links.
+    std::vector<ObjectId> find(const Transaction& transaction, std::span<const Box> boxes) const;
+    std::vector<ObjectId> find(std::span<const Link> links, std::span<const Box> boxes) const;
+
+    bool operator==(const PlaceSet&) const = default;
+
+private:
+    PlaceSet(uint32_t number, unsigned finest_level) : m_key(int64_t{number} << 36U), m_finest_level(finest_level) {}
+
+    int64_t m_key; ///< is added to those of the cells
+    unsigned m_finest_level;
+};
+
 // Each of these returns a sorted list of candidates.
 
 /// The ways or relations that have one of the nodes and ways among `members`, or once did.

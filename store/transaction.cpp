@@ -98,14 +98,14 @@ std::optional<std::string> Transaction::last_key(Table table) const {
 
 uint64_t Transaction::size_on_disk() const {
     uint64_t size = 0;
-    for (const Layer& layer : m_layers) {
+    for (const SegmentLayer& layer : m_layers) {
         size += size_of(layer);
     }
     return size;
 }
 
 void Transaction::check_files() const {
-    for (const Layer& layer : m_layers) {
+    for (const SegmentLayer& layer : m_layers) {
         for (const auto& segment : layer) {
             segment->check();
         }

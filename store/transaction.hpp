@@ -18,6 +18,7 @@ enum class Table : char {
     relation_relations = 13,
     cells = 20,
     untagged_cells = 21,
+    place_cells = 22,
     changesets = 30,
     outside_changesets = 31,
     holdings = 40,

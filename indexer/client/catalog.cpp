@@ -63,7 +63,8 @@ std::vector<IndexEntry> list_own_indices(Cluster& cluster) {
 }
 
 bool is_serving(const IndexEntry& entry, const IndexNames& names) {
-    return std::ranges::any_of(entry.aliases, [&](const auto& alias) { return names.is_public(alias.first); });
+    return std::ranges::any_of(entry.aliases, [&](const auto& alias) { return names.is_public(alias.first); }) ||
+           (!entry.load.empty() && entry.aliases.contains(names.alias(places_suffix)));
 }
 
 bool is_unpublished(const IndexEntry& entry, const IndexNames& names) {

@@ -5,8 +5,10 @@
 
 namespace osmdex {
 
-/// The names that follow from `--index`. A *suffix* says what an index holds: `node`, `way`, `relation` or `history`; a
-/// *load* is the indices of one import.
+inline constexpr auto places_suffix = "places";
+
+/// The names that follow from `--index`. A *suffix* says what an index holds: `node`, `way`, `relation`, `history` or
+/// `places`; a *load* is the indices of one import.
 class IndexNames {
 public:
     /// Throws UsageError unless the name is one that every server takes.
@@ -25,7 +27,8 @@ public:
     /// The hidden alias that marks an index as replaced, and so as free to be deleted.
     std::string replaced_alias(std::string_view suffix, std::string_view load) const;
 
-    /// Whether it is one of the aliases that users search.
+    /// Whether it is one of the aliases that users search. That of the places does not count, as it may be another's:
+    /// release 0.1 let a name end in `-places`.
     bool is_public(std::string_view name) const;
 
     /// The suffix in one of the names above.

@@ -44,7 +44,7 @@ struct OpenScroll {
 void require_searched(const Cluster& cluster, const std::string& index, const HttpReply& reply) {
     if (reply.status == 404 && reply.body.contains("index_not_found")) {
         fail("there is no index \"{}\" at {}; check --index, or make it with `osmdex import{}`", index, cluster.name(),
-             index.ends_with("-history") ? " --history" : "");
+             index.ends_with("-history") ? " --history" : (index.ends_with("-places") ? " --no-places=false" : ""));
     }
     if (!reply.ok()) {
         fail("cannot search {} at {}: {}", index, cluster.name(), reason_of(reply));

@@ -7,6 +7,8 @@
 #include "indexer/history/history_documents.hpp"
 #include "indexer/history/history_index.hpp"
 #include "indexer/loading/index_settings.hpp"
+#include "places/all_places.hpp"
+#include "places/place_document.hpp"
 
 namespace osmdex {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 /// Index bytes, measured on real files and rounded up.
 constexpr PerType<uint64_t> bytes_per_document{{100, 800, 8000}};
 constexpr uint64_t history_bytes_per_version = 500;
+constexpr uint64_t place_bytes_per_way = 150;
 constexpr uint64_t most_rejections_named = 20;
 
 /// Sends a load's bulk actions. They are the same bytes on every run, so a resumed load skips those delivered.
@@ -97,6 +100,9 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
     for (const Type type : all_types) {
         load.create(name_of(type), body, all.candidates(type) * bytes_per_document[type]);
     }
+    if (documents.places) {
+        load.create(places_suffix, places_index_body(), all.candidates(Type::way) * place_bytes_per_way);
+    }
     if (documents.history) {
         load.create(history_suffix, history_index_body(source.coverage),
                     source.data.total_versions() * history_bytes_per_version);
@@ -114,6 +120,10 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
         total += counts[std::string(name_of(type))] = result.tallies[type].written;
     }
     load.check_size(load.names().name(), total);
+    if (documents.places) {
+        counts[places_suffix] = result.places =
+            encode_places({source.data, documents.selection, {}, all.members()}, sender.sink(places_suffix));
+    }
     if (documents.history) {
         counts[history_suffix] = result.states =
             encode_history(source.data, source.coverage, sender.sink(history_suffix));

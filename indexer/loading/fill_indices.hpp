@@ -19,6 +19,7 @@ struct LoadResult {
     TagFields fields;
     KeyCounts key_counts;
     uint64_t states = 0; ///< in the history index
+    uint64_t places = 0;
 };
 
 /// The document to send for one whose shape the server has refused, as BulkLoader::Listener wants it.

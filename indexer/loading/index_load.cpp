@@ -153,7 +153,17 @@ bool IndexLoad::is_superseded(const IndexEntry& entry, const std::vector<IndexEn
 }
 
 void IndexLoad::check_name(const std::vector<IndexEntry>& entries) const {
+    const std::string places = m_names.alias(places_suffix);
     for (const IndexEntry& entry : entries) {
+        if (m_options.has_places && entry.load.empty() && (entry.name == places || entry.aliases.contains(places))) {
+            fail("the name {} is in use, and the places of \"{}\" would need it; add --no-places, or choose another "
+                 "--index",
+                 places, m_names.name());
+        }
+        if (entry.aliases.contains(m_names.name()) && !entry.owner.empty() &&
+            IndexNames(entry.owner).alias(places_suffix) == m_names.name()) {
+            fail("\"{}\" holds the places of \"{}\"; choose another --index", m_names.name(), entry.owner);
+        }
         if (m_names.is_public(entry.name)) {
             fail("{} is an index that osmdex did not make, and its name is needed for an alias; "
                  "choose another --index, or delete it yourself",
@@ -288,8 +298,8 @@ void IndexLoad::retire(const IndexEntry& entry, Json& actions) const {
     const std::string_view suffix = m_names.suffix_of(entry.name);
     for (const auto& [alias, definition] : entry.aliases) {
         actions.push_back({{"remove", {{"index", entry.name}, {"alias", alias}}}});
-        if (m_names.is_public(alias) || alias == m_names.write_alias(suffix, entry.load) ||
-            alias == m_names.replaced_alias(suffix, entry.load)) {
+        if (m_names.is_public(alias) || alias == m_names.alias(suffix) ||
+            alias == m_names.write_alias(suffix, entry.load) || alias == m_names.replaced_alias(suffix, entry.load)) {
             continue;
         }
         if (m_bodies.contains(suffix)) {

@@ -13,6 +13,7 @@ struct LoadOptions {
     bool resume = false;  ///< takes over the indices of an interrupted load
     std::optional<int> shards;
     std::optional<int> replicas;
+    bool has_places = false;
     bool replaces_history = false;  ///< may delete a history index under the name, with or without a new one
     std::optional<uint32_t> commit; ///< of the store that will keep the load current, if one will
     std::string previous_load;      ///< the one that this store has kept current so far

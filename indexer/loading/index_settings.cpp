@@ -7,7 +7,8 @@ DocumentOptions read_document_options(const Transaction& transaction) {
     DocumentOptions options{{stored.at("skip_untagged"), Filter(stored.at("filter"))},
                             stored.at("metadata") ? Metadata::include : Metadata::omit,
                             IndexMapping(stored.at("mapping"), "the store's mapping"),
-                            stored.at("history")};
+                            stored.at("history"),
+                            stored.value("places", true)};
     if (const Json& script = json_at(stored, "/script"); !script.is_null()) {
         options.set_script(std::make_shared<const Script>(script.at("name"), script.at("text")));
     }
@@ -21,6 +22,7 @@ Json as_record(const DocumentOptions& options) {
             {"filter", options.selection.filter.text()},
             {"metadata", options.metadata == Metadata::include},
             {"history", options.history},
+            {"places", options.places},
             {"mapping", options.mapping.overrides()}};
 }
 

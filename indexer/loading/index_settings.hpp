@@ -21,6 +21,9 @@ struct IndexBinding {
     std::string aws_region;
     std::string aws_service;
     bool history = false; ///< the load has a history index
+    bool places = false;  ///< and one of places
+
+    size_t index_count() const { return all_types.size() + (history ? 1 : 0) + (places ? 1 : 0); }
 
     /// Nothing for a store without an index.
     static std::optional<IndexBinding> read(const Transaction& transaction);
@@ -28,6 +31,7 @@ struct IndexBinding {
     void write(Transaction& transaction) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexBinding, name, load, urls, user, ca_cert, aws_region, aws_service, history)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(IndexBinding, name, load, urls, user, ca_cert, aws_region, aws_service,
+                                                history, places)
 
 } // namespace osmdex

@@ -7,6 +7,7 @@
 #include "indexer/loading/index_stamps.hpp"
 #include "indexer/loading/known_keys.hpp"
 
+#include "places/changed_places.hpp"
 #include <future>
 
 namespace osmdex {
@@ -16,7 +17,7 @@ const std::string failed_prefix = "failed/";
 
 LiveLoad bound_load(const Store& store, Cluster& cluster) {
     const IndexBinding binding = IndexBinding::read(Snapshot(store)).value();
-    return {cluster, IndexNames(binding.name), binding.load, binding.history};
+    return {cluster, IndexNames(binding.name), binding.load, binding.index_count()};
 }
 
 std::vector<ObjectId> failed_objects(const Transaction& transaction) {
@@ -28,29 +29,12 @@ std::vector<ObjectId> failed_objects(const Transaction& transaction) {
     return objects;
 }
 
-/// The objects whose documents may differ between the span's two ends.
-std::vector<ObjectId> affected_by(const Snapshot& snapshot, const CommitSpan& span, bool all_unsure) {
-    std::vector<ObjectId> reshaping;
-    const auto check = [&](std::vector<ObjectId>& found, ObjectReader& reader, ObjectId object) {
-        const auto location = [&](uint32_t commit) { return reader.location(object.id, {commit}); };
-        if (object.type != Type::node || all_unsure || location(span.after) != location(span.last)) {
-            found.push_back(object);
-        }
-    };
-    scan_objects<std::vector<ObjectId>>(snapshot, span.touched, check,
-                                        [&](auto& found) { reshaping.append_range(std::exchange(found, {})); });
-    std::vector<ObjectId> affected = StoreReader(snapshot).with_parents(std::move(reshaping));
-    affected.append_range(find_super_relations(snapshot, affected)); // some may be relations of routes
-    affected.append_range(span.touched);
-    sort_unique(affected);
-    return affected;
-}
-
 } // namespace
 
 void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResult& loaded) {
     IndexBinding binding = IndexBinding::to(load.names().name(), load.id(), load.cluster().options());
     binding.history = read_document_options(transaction).history;
+    binding.places = read_document_options(transaction).places;
     binding.write(transaction);
     forget_keys(transaction);
     write_keys(transaction, loaded.fields, loaded.key_counts);
@@ -68,6 +52,7 @@ IndexSync::IndexSync(const Store& store, ClusterOptions cluster, const Options& 
     : m_store(store), m_cluster(std::move(cluster)), m_options(options), m_load(bound_load(store, m_cluster)) {
     const Snapshot snapshot(store);
     m_documents = read_document_options(snapshot);
+    m_documents.places = IndexBinding::read(snapshot).value().places; // a load that 0.1 made has none
     m_fields = read_fields(snapshot);
     m_unsure_through = snapshot.state().commit;
     m_fields_unsure = read_cursors(snapshot).at(index_cursor) < m_unsure_through;
@@ -239,6 +224,9 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
         rejections[object] = reason;
     };
     const auto rejected = [&](const Rejection& rejection) {
+        if (m_load.names().suffix_of(rejection.index) == places_suffix) { // no OSM data can be the cause
+            fail("the server rejected the place {}: {}", rejection.id, rejection.reason);
+        }
         reject(fmt::format("{}/{}", m_load.names().suffix_of(rejection.index), rejection.id), rejection.reason);
     };
     const auto mend = [&](const Rejection& refusal) {
@@ -253,8 +241,17 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
         }
     };
     scan_objects<Job>(snapshot, affected, work, write, m_documents, m_fields);
+    if (m_documents.places) {
+        encode_changed_places(snapshot, span, all_unsure, affected, m_documents.selection,
+                              [&](std::string_view id, std::string_view document) {
+                                  Text action;
+                                  m_load.write_action(places_suffix, id, span.last, document, action);
+                                  loader.add("", action.view());
+                                  ++m_counts.places;
+                              });
+    }
     loader.flush();
-    m_needs_refresh = m_counts.indexed + m_counts.deleted > 0 || m_documents.history;
+    m_needs_refresh = m_counts.indexed + m_counts.deleted + m_counts.places > 0 || m_documents.history;
     if (m_documents.history) {
         update_history(snapshot, span, all_unsure, m_cluster, m_load, m_options.bulk);
     }
@@ -275,7 +272,8 @@ void IndexSync::send(const Snapshot& snapshot, const CommitSpan& span, bool all_
 
 void IndexSync::finish() {
 
-    log::info("index: sent {} documents and {} deletions", m_counts.indexed.load(), m_counts.deleted.load());
+    log::info("index: sent {} documents and {} deletions{}", m_counts.indexed.load(), m_counts.deleted.load(),
+              m_documents.places ? fmt::format(", and changed {} places", m_counts.places.load()) : "");
     if (m_counts.rejected > 0) {
         fail("{} rejected {} of the documents; `osmdex status` lists them, and --retry-failed sends them again",
              m_documents.selection.script ? "the script or the server" : "the server", m_counts.rejected.load());

@@ -22,6 +22,7 @@ public:
         std::atomic<uint64_t> indexed = 0;
         std::atomic<uint64_t> deleted = 0;
         std::atomic<uint64_t> rejected = 0;
+        std::atomic<uint64_t> places = 0;
     };
 
     struct Options {

@@ -10,8 +10,8 @@ namespace osmdex {
 /// A published load that updates write to.
 class LiveLoad {
 public:
-    LiveLoad(Cluster& cluster, IndexNames names, std::string id, bool has_history)
-        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)), m_index_count(has_history ? 4 : 3) {}
+    LiveLoad(Cluster& cluster, IndexNames names, std::string id, size_t index_count)
+        : m_cluster(cluster), m_names(std::move(names)), m_id(std::move(id)), m_index_count(index_count) {}
 
     const IndexNames& names() const { return m_names; }
 

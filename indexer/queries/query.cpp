@@ -4,6 +4,7 @@
 #include "geometry/centroid.hpp"
 #include "indexer/client/search.hpp"
 #include "indexer/queries/clauses.hpp"
+#include "indexer/queries/name_clauses.hpp"
 #include "mapping/tag_fields.hpp"
 #include "query/hit_sorter.hpp"
 #include <unordered_set>
@@ -169,8 +170,20 @@ Json Query::clauses(const Json& filter, double radius) const {
     if (!m_question.name) {
         return clause::all_of(all);
     }
-    const Json name = {{"match", {{"names", {{"query", *m_question.name}, {"operator", "and"}}}}}};
-    return {{"bool", {{"must", name}, {"filter", clause::all_of(all)}}}};
+    // An index that release 0.1 made has only the words that the server found in the `name*` tags.
+    if (!has_field("nameTerms") || !has_field("importance")) {
+        const Json name = {{"match", {{"names", {{"query", *m_question.name}, {"operator", "and"}}}}}};
+        return {{"bool", {{"must", name}, {"filter", clause::all_of(all)}}}};
+    }
+    const TypedText text(*m_question.name);
+    for (size_t word = 0; word < text.words().size(); ++word) {
+        all.push_back(clause::any_of(word_clauses("nameTerms", text, word)));
+    }
+    const Json is_exact = scoring(clause::term("nameTerms", whole_term(text.words())), 1);
+    return with_importance({{"bool",
+                             {{"should", is_exact},
+                              {"minimum_should_match", 0},
+                              {"filter", text.words().empty() ? clause::nothing() : clause::all_of(all)}}}});
 }
 
 /// Asks for one hit more than the limit, to learn whether there are more. With `near` it asks for extra hits, because

@@ -12,7 +12,8 @@
 namespace osmdex {
 namespace {
 
-constexpr std::array fields_searched{"otherTags", "names", "shape", "centroid", "lengthKm", "areaKm2", "geometryKind"};
+constexpr std::array fields_searched{"otherTags", "names",    "nameTerms", "importance",  "shape",
+                                     "centroid",  "lengthKm", "areaKm2",   "geometryKind"};
 
 /// Whether a request uses the field. A request names a field as a key or, in `exists`, as the value of `field`. Text
 /// from users appears in neither, so it cannot be mistaken for a field.

@@ -63,7 +63,7 @@ void write_head(const Path& head, const Layers& layers) {
 
 /// How many of the newest layers to merge into the one after them. Each layer then has over four times the size of all
 /// newer ones together, so there are few, and what they hide wastes at most a fifth of the room.
-size_t layers_to_merge(std::span<const Layer> layers) {
+size_t layers_to_merge(std::span<const SegmentLayer> layers) {
     constexpr uint64_t growth = 4;
     constexpr uint64_t too_small_for_a_layer = 16384;
     size_t count = 0;
@@ -91,7 +91,7 @@ Layers Database::open_layers() const {
             bytes = read_head(head);
             Layers layers;
             for (const auto& listed : decode_head(bytes, head)) {
-                Layer& layer = layers.emplace_back();
+                SegmentLayer& layer = layers.emplace_back();
                 for (const SegmentInfo& info : listed) {
                     layer.push_back(open_segment(head.parent_path(), info));
                 }
@@ -106,9 +106,9 @@ Layers Database::open_layers() const {
     }
 }
 
-Layer Database::write_layer(const std::function<void(const AddEntry&)>& fill) const {
+SegmentLayer Database::write_layer(const std::function<void(const AddEntry&)>& fill) const {
     const Path head = m_find_head();
-    Layer layer;
+    SegmentLayer layer;
     std::optional<SegmentWriter> writer;
     const auto finish_segment = [&] {
         layer.push_back(open_segment(head.parent_path(), writer->finish()));
@@ -139,7 +139,7 @@ size_t Database::merge_unpublished(Layers& layers, size_t unpublished) const {
         return unpublished;
     }
     const auto sources = std::span(layers).first(count + 1);
-    Layer merged = write_layer([&](const AddEntry& add) {
+    SegmentLayer merged = write_layer([&](const AddEntry& add) {
         for (LayerCursor cursor(sources, ""); !cursor.at_end(); cursor.next()) {
             throw_if_stopped();
             add(cursor.key(), cursor.value());
@@ -155,7 +155,7 @@ size_t Database::merge_unpublished(Layers& layers, size_t unpublished) const {
 }
 
 void Database::publish(Layers layers) const {
-    std::erase_if(layers, [](const Layer& layer) { return layer.empty(); });
+    std::erase_if(layers, [](const SegmentLayer& layer) { return layer.empty(); });
     if (const size_t count = layers_to_merge(layers); count > 0) {
         merge_into_next(layers, count);
     }
@@ -166,7 +166,7 @@ void Database::publish(Layers layers) const {
 // stay on top, where they only repeat what has been merged.
 void Database::merge_into_next(Layers& layers, size_t count) const {
     const bool is_oldest = count + 1 == layers.size();
-    Layer& target = layers[count];
+    SegmentLayer& target = layers[count];
     std::string from;
     for (size_t next = 0; next < target.size();) {
         const bool is_last = next + 1 == target.size();
@@ -179,7 +179,7 @@ void Database::merge_into_next(Layers& layers, size_t count) const {
             from = through + '\0';
             continue;
         }
-        const Layer merged = write_layer([&](const AddEntry& add) {
+        const SegmentLayer merged = write_layer([&](const AddEntry& add) {
             const auto sources = std::span(layers).first(count + 1);
             for (LayerCursor cursor(sources, from); is_within(cursor); cursor.next()) {
                 // Below the oldest layer there is nothing for an erased key to hide.
@@ -205,7 +205,7 @@ void Database::merge_into_next(Layers& layers, size_t count) const {
 void Database::replace_head(const Layers& layers) const {
     const Path head = m_find_head();
     const std::set<std::string> synced = listed_names(head);
-    for (const Layer& layer : layers) {
+    for (const SegmentLayer& layer : layers) {
         for (const auto& segment : layer) {
             if (!synced.contains(segment->info().name)) {
                 segment->sync();

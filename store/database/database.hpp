@@ -33,7 +33,7 @@ public:
     /// Takes entries in the order of their keys. No value stands for an erased key.
     using AddEntry = std::function<void(std::string_view key, std::optional<std::string_view> value)>;
     /// Writes what `fill` adds to new files, which count for nothing until they are published.
-    Layer write_layer(const std::function<void(const AddEntry&)>& fill) const;
+    SegmentLayer write_layer(const std::function<void(const AddEntry&)>& fill) const;
 
     /// Merges small ones among the first `unpublished` layers, and returns how many of those are left.
     size_t merge_unpublished(Layers& layers, size_t unpublished) const;

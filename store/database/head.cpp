@@ -13,7 +13,7 @@ std::string encode_head(const Layers& layers) {
     Text bytes;
     VarintWriter out(bytes);
     out.number(layers.size());
-    for (const Layer& layer : layers) {
+    for (const SegmentLayer& layer : layers) {
         out.number(layer.size());
         for (const auto& segment : layer) {
             out.string(segment->info().name);

@@ -5,13 +5,13 @@
 namespace osmdex {
 namespace {
 
-Layer::const_iterator first_reaching(const Layer& layer, std::string_view key) {
+SegmentLayer::const_iterator first_reaching(const SegmentLayer& layer, std::string_view key) {
     return std::ranges::partition_point(layer, [&](const auto& segment) { return segment->info().last_key < key; });
 }
 
 } // namespace
 
-uint64_t size_of(const Layer& layer) {
+uint64_t size_of(const SegmentLayer& layer) {
     uint64_t size = 0;
     for (const auto& segment : layer) {
         size += segment->info().file_size();
@@ -21,7 +21,7 @@ uint64_t size_of(const Layer& layer) {
 
 std::optional<std::string> key_before(const Layers& layers, std::string_view key) {
     std::optional<std::string> last;
-    for (const Layer& layer : layers) {
+    for (const SegmentLayer& layer : layers) {
         const auto segment = first_reaching(layer, key);
         if (segment != layer.end()) {
             last = std::max(last, (*segment)->key_before(key));
@@ -49,7 +49,7 @@ void LayerCursor::InLayer::next() {
     }
 }
 
-LayerCursor::LayerCursor(std::span<const Layer> layers, std::string_view from) : m_in_layers(layers.size()) {
+LayerCursor::LayerCursor(std::span<const SegmentLayer> layers, std::string_view from) : m_in_layers(layers.size()) {
     for (size_t i = 0; i < layers.size(); ++i) {
         m_in_layers[i].layer = &layers[i];
         m_in_layers[i].seek(from);

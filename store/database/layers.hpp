@@ -7,11 +7,11 @@
 namespace osmdex {
 
 /// Segments in the order of their keys, with no key in two of them.
-using Layer = std::vector<std::shared_ptr<const Segment>>;
+using SegmentLayer = std::vector<std::shared_ptr<const Segment>>;
 /// A database's content, newest layer first. What a layer has for a key hides what older ones have.
-using Layers = std::vector<Layer>;
+using Layers = std::vector<SegmentLayer>;
 
-uint64_t size_of(const Layer& layer);
+uint64_t size_of(const SegmentLayer& layer);
 /// The last key below `key` that any layer has, even as erased.
 std::optional<std::string> key_before(const Layers& layers, std::string_view key);
 
@@ -19,7 +19,7 @@ std::optional<std::string> key_before(const Layers& layers, std::string_view key
 class LayerCursor {
 public:
     /// Begins at the first key that is not below `from`. The layers must outlive it.
-    LayerCursor(std::span<const Layer> layers, std::string_view from);
+    LayerCursor(std::span<const SegmentLayer> layers, std::string_view from);
 
     bool at_end() const { return m_newest == nullptr; }
     /// It holds until `next`.
@@ -32,7 +32,7 @@ public:
 private:
     /// Where the cursor stands in one layer.
     struct InLayer {
-        const Layer* layer = nullptr;
+        const SegmentLayer* layer = nullptr;
         const Segment* segment = nullptr; ///< null past the layer's end
         Segment::Position position;
 

@@ -1,12 +1,8 @@
-#include "src/monitor.hpp"
+#include "server/monitor.hpp"
 
-#include "base/error.hpp"
-#include "base/log.hpp"
 #include "pipeline/status.hpp"
-#include "src/command_line.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <httplib.h>
 
 namespace osmdex {
 namespace {
@@ -75,46 +71,19 @@ std::string metrics_text(const Json& status, const std::map<std::string, std::st
 
 } // namespace
 
-Monitor::Monitor(const std::string& address, const Store& store, const Follower& follower)
-    : m_server(std::make_unique<httplib::Server>()) {
-    const size_t colon = address.rfind(':');
-    std::string host = colon == std::string::npos || colon == 0 ? "127.0.0.1" : address.substr(0, colon);
-    std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
-    const auto port = static_cast<int>(Options::to_integer(address.substr(colon + 1), 1, UINT16_MAX));
-
-    m_server->Get("/metrics", [&](const httplib::Request&, httplib::Response& response) {
-        response.set_content(metrics_text(store_status(store), follower.health()), "text/plain; version=0.0.4");
-    });
-    m_server->Get("/health", [&](const httplib::Request&, httplib::Response& response) {
+Routes monitor_routes(const Store& store, const Follower& follower) {
+    const auto metrics = [&](const WebRequest&) {
+        return WebReply{metrics_text(store_status(store), follower.health()), "text/plain; version=0.0.4"};
+    };
+    const auto health = [&](const WebRequest&) {
         std::string failures;
         for (const auto& [task, failure] : follower.health()) {
             failures += failure.empty() ? "" : fmt::format("{}: {}\n", task, failure);
         }
-        response.status = failures.empty() ? 200 : 503;
-        response.set_content(failures.empty() ? "ok\n" : failures, "text/plain; charset=utf-8");
-    });
-    m_server->set_keep_alive_max_count(1).set_payload_max_length(0);
-    // The library's default would let two processes share the port, each answering half the requests.
-    m_server->set_socket_options([](socket_t socket) {
-        const int yes = 1;
-        setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-    });
-    if (!m_server->bind_to_port(host, port)) {
-        fail("cannot listen on {}:{}; the port may be in use, so give --listen another", host, port);
-    }
-    m_thread = std::jthread([this] {
-        m_server->listen_after_bind();
-        m_ended = true;
-    });
-    log::info("serving /metrics and /health on {}:{}", host, port);
-}
-
-Monitor::~Monitor() {
-    // A stop before the server has begun to listen does nothing.
-    while (!m_server->is_running() && !m_ended) {
-        std::this_thread::yield();
-    }
-    m_server->stop();
+        return WebReply{failures.empty() ? "ok\n" : failures, "text/plain; charset=utf-8",
+                        failures.empty() ? 200 : 503};
+    };
+    return {{"/metrics", metrics}, {"/health", health}};
 }
 
 } // namespace osmdex

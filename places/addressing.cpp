@@ -8,15 +8,11 @@
 namespace osmdex {
 namespace {
 
-bool is_settlement(const Landmark& landmark) {
-    return layer_of_place(landmark.facts.place) == Layer::city && landmark.facts.place != "municipality";
-}
-
 /// The landmarks that have a say in the address of one point.
 class Surroundings {
 public:
-    Surroundings(Location point, const Gazetteer::Landmarks& near) {
-        for (const LandmarkPtr& landmark : near) {
+    Surroundings(Location point, Gazetteer& gazetteer, PlaceReader& reader) : m_near(gazetteer.around(point, reader)) {
+        for (const LandmarkPtr& landmark : *m_near) {
             if (landmark->contains(point)) {
                 m_areas.push_back(landmark.get());
             } else if (const double remoteness = landmark->is_node() ? landmark->remoteness(point) : INFINITY;
@@ -24,15 +20,17 @@ public:
                 m_nodes.emplace_back(remoteness, landmark.get());
             }
         }
-        // Not by size: that changes with each node of a border, and would change addresses far from it.
-        std::ranges::stable_sort(m_areas, {},
-                                 [](const Landmark* area) { return std::pair(area->facts.layer, -area->facts.level); });
+
         std::ranges::stable_sort(m_nodes, {}, &std::pair<double, const Landmark*>::first);
         // A node does not reach across the border of a municipality, a county or a country.
-        if (const Landmark* border =
-                area([](const Landmark& one) { return one.facts.level > 0 && one.facts.level <= 8; })) {
-            std::erase_if(m_nodes, [&](const auto& node) { return !border->contains(node.second->facts.point); });
-        }
+        const Landmark* border = area(&Landmark::stops_nodes);
+        std::erase_if(m_nodes, [&](const auto& node) {
+            if (border != nullptr && !border->contains(node.second->facts.point)) {
+                return true;
+            }
+            const LandmarkPtr its_own = gazetteer.border_around(*node.second, reader);
+            return its_own && !std::ranges::contains(m_areas, its_own->object, &Landmark::object);
+        });
     }
 
     /// Innermost first.
@@ -80,25 +78,40 @@ public:
 
     template <typename Test>
     const Landmark* area(Test test) const {
-        const auto found = std::ranges::find_if(m_areas, [&](const Landmark* one) { return test(*one); });
+        const auto found = std::ranges::find_if(m_areas, [&](const Landmark* one) { return std::invoke(test, *one); });
         return found != m_areas.end() ? *found : nullptr;
     }
 
 private:
     const Landmark* town(std::string_view tagged) const {
-        // A city comes first, as its parishes or boroughs may have the level that towns have elsewhere.
+        const auto kind_of = [&](const Landmark& one) -> std::string_view {
+            const auto own =
+                std::ranges::find_if(m_nodes, [&](const auto& node) { return one.is_outline_of(*node.second); });
+            return one.facts.level > 8
+                       ? ""
+                       : std::string_view(own != m_nodes.end() && !one.facts.centre ? own->second->facts.place
+                                                                                    : one.facts.place);
+        };
+        // A city or a town has all within its border, where its parishes may have the level that towns have elsewhere.
+        // A municipality that is named after a village may have several.
         for (const Landmark* found :
-             {area([](const Landmark& one) { return one.facts.place == "city" && one.facts.level <= 8; }),
-              area([](const Landmark& one) { return one.facts.level == 8; }),
-              area([](const Landmark& one) { return is_settlement(one) && one.facts.level <= 8; }),
-              node(Layer::city, tagged)}) {
+             {area([&](const Landmark& one) { return kind_of(one) == "city"; }),
+              area([&](const Landmark& one) { return kind_of(one) == "town"; }), area([&](const Landmark& one) {
+                  return one.facts.level == 8 ? kind_of(one) != "village"
+                                              : one.facts.level == 0 && one.facts.place == "village";
+              })}) {
             if (found != nullptr) {
                 return found;
             }
         }
-        return area([](const Landmark& one) { return one.facts.layer == Layer::city; });
+        const Landmark* village = node(Layer::city, tagged);
+        const Landmark* outline = area([&](const Landmark& one) {
+            return village != nullptr ? one.is_outline_of(*village) : one.facts.layer == Layer::city;
+        });
+        return outline != nullptr ? outline : village;
     }
 
+    std::shared_ptr<const Gazetteer::Landmarks> m_near;
     std::vector<const Landmark*> m_areas;
     std::vector<std::pair<double, const Landmark*>> m_nodes; ///< the likeliest first
 };
@@ -120,8 +133,8 @@ NameTags country_names(const std::string& code) {
 /// Whether an area's place is that of a node.
 bool has_own_node(const Landmark& area, Gazetteer& gazetteer, PlaceReader& reader) {
     Gazetteer::Landmarks nodes;
-    if (area.centre) {
-        nodes = {gazetteer.landmark({Type::node, *area.centre}, reader)};
+    if (area.facts.centre) {
+        nodes = {gazetteer.landmark({Type::node, *area.facts.centre}, reader)};
     } else if (area.is_local_area()) {
         nodes = gazetteer.find(PlaceSet::nodes(), area.boxes, reader);
     }
@@ -162,6 +175,11 @@ const Landmark* fill_address(Place& place, const Surroundings& surroundings) {
             place.address[layer] = tagged.mapped();
         }
     }
+    if (const Landmark* municipality = surroundings.municipality();
+        municipality != nullptr && place.layer == Layer::city &&
+        municipality->plain_name != joined(words_of(shown_name(place.names)))) {
+        place.address.try_emplace(Layer::county, municipality->facts.names); // a village is known by it
+    }
     for (const Landmark* area : surroundings.areas()) {
         if (area->facts.layer != Layer::other && area->object != place.object &&
             (area->facts.layer >= place.layer || place.layer == Layer::other)) {
@@ -172,8 +190,8 @@ const Landmark* fill_address(Place& place, const Surroundings& surroundings) {
         }
     }
     if (const Landmark* village = surroundings.node(Layer::city, ""); village != nullptr && place.layer < Layer::city &&
-                                                                      town != nullptr &&
-                                                                      village->facts.names != town->facts.names) {
+                                                                      town != nullptr && village != town &&
+                                                                      !town->is_outline_of(*village)) {
         place.address.try_emplace(Layer::district, village->facts.names);
     }
     if (const std::string code = surroundings.country_code(); !code.empty()) {
@@ -200,8 +218,7 @@ std::optional<AddressedPlace> with_address(Place place, Gazetteer& gazetteer, Pl
     if (place.street.empty() && !place.housenumber.empty()) {
         place.street = reader.associated_street(place.object);
     }
-    const auto near = gazetteer.around(place.points[0], reader);
-    const Surroundings surroundings(place.points[0], *near);
+    const Surroundings surroundings(place.points[0], gazetteer, reader);
     if (own && own->is_node()) {
         take_over_outlines(place, *own, surroundings);
     }

@@ -192,8 +192,8 @@ private:
 
     /// A node and its outline are one place, so a change to either concerns the other.
     void note_same_places(const Landmark& landmark, PlacesAt& state) {
-        if (landmark.centre) {
-            m_tied.push_back({Type::node, *landmark.centre});
+        if (landmark.facts.centre) {
+            m_tied.push_back({Type::node, *landmark.facts.centre});
         } else if (landmark.is_node()) {
             const auto near = state.around(landmark.facts.point);
             for (const LandmarkPtr& area : *near) {

@@ -31,6 +31,7 @@ void Gazetteer::count_bytes(uint64_t bytes) {
     m_bytes += bytes;
     if (m_bytes > std::max(memory_budget().gazetteer(), least_budget)) {
         m_landmarks.clear();
+        m_borders.clear();
         m_tiles.clear();
         m_bytes = 0;
     }
@@ -69,9 +70,23 @@ std::shared_ptr<const Gazetteer::Landmarks> Gazetteer::around(Location point, Pl
     std::erase_if(near, [&](const LandmarkPtr& one) {
         return std::ranges::none_of(one->boxes, [&](const Box& box) { return box.intersects(tile); });
     });
+    // Not by size: that changes with each node of a border, and would change addresses far from it.
+    std::ranges::stable_sort(near, {},
+                             [](const LandmarkPtr& one) { return std::pair(one->facts.layer, -one->facts.level); });
     const std::scoped_lock lock(m_mutex);
     count_bytes(100 + near.size() * sizeof(LandmarkPtr));
     return m_tiles[number] = std::make_shared<const Landmarks>(std::move(near));
+}
+
+LandmarkPtr Gazetteer::border_around(const Landmark& node, PlaceReader& reader) {
+    if (const std::scoped_lock lock(m_mutex); m_borders.contains(node.object.id)) {
+        return m_borders.at(node.object.id);
+    }
+    const auto near = around(node.facts.point, reader);
+    const auto border = std::ranges::find_if(
+        *near, [&](const LandmarkPtr& one) { return one->stops_nodes() && one->contains(node.facts.point); });
+    const std::scoped_lock lock(m_mutex);
+    return m_borders[node.object.id] = border != near->end() ? *border : nullptr;
 }
 
 } // namespace osmdex

@@ -21,14 +21,18 @@ public:
     /// Those of a set that may reach into the boxes, in the order of their ids.
     Landmarks find(const PlaceSet& set, std::span<const Box> boxes, PlaceReader& reader);
 
-    /// All that may contain or reach the point, and some more.
+    /// All that may contain or reach the point, and some more. Of areas within each other, the inner come first.
     std::shared_ptr<const Landmarks> around(Location point, PlaceReader& reader);
+
+    /// The innermost area around a node that stops its reach; null if there is none.
+    LandmarkPtr border_around(const Landmark& node, PlaceReader& reader);
 
 private:
     void count_bytes(uint64_t bytes);
 
     std::mutex m_mutex;
     std::map<ObjectId, LandmarkPtr> m_landmarks;
+    std::unordered_map<Id, LandmarkPtr> m_borders;
     std::unordered_map<int64_t, std::shared_ptr<const Landmarks>> m_tiles;
     uint64_t m_bytes = 0;
 };

@@ -51,11 +51,11 @@ Layer layer_of_level(int admin_level) {
 }
 
 bool Landmark::is_outline_of(const Landmark& node) const {
-    if (centre) {
-        return *centre == node.object.id && (!outline || contains(node.facts.point));
+    if (facts.centre) {
+        return *facts.centre == node.object.id && (!outline || contains(node.facts.point));
     }
-    const bool is_namesake =
-        (!plain_name.empty() && plain_name == node.plain_name) || (!wikidata.empty() && wikidata == node.wikidata);
+    const bool is_namesake = (!plain_name.empty() && plain_name == node.plain_name) ||
+                             (!facts.wikidata.empty() && facts.wikidata == node.facts.wikidata);
     return is_local_area() && node.facts.reach > 0 && is_namesake && contains(node.facts.point);
 }
 

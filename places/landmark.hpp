@@ -16,8 +16,10 @@ struct Landmark {
         NameTags names; ///< in the languages of addresses
         std::string country_code;
         std::string postcode;
-        Location point;   ///< of a node
-        double reach = 0; ///< the metres around a node that count as its own
+        Location point;           ///< of a node
+        double reach = 0;         ///< the metres around a node that count as its own
+        std::optional<Id> centre; ///< the member that stands for a relation
+        std::string wikidata;
 
         bool operator==(const Facts&) const = default;
     };
@@ -27,10 +29,7 @@ struct Landmark {
     std::optional<IndexedArea> outline; ///< an area has none if the extract's edge has cut it
     std::vector<Box> boxes;             ///< around all that is in it, or within its reach
 
-    // For finding the node and the area that are the same place.
-    std::optional<Id> centre; ///< the member that stands for a relation
-    std::string plain_name;
-    std::string wikidata;
+    std::string plain_name;            ///< as names are compared
     std::optional<NameTags> own_names; ///< all names of its own place; nothing if the import leaves that out
 
     bool is_node() const { return object.type == Type::node; }
@@ -40,6 +39,9 @@ struct Landmark {
     bool is_local_area() const {
         return outline && (facts.level >= 7 || facts.level == 0) && facts.layer <= Layer::city;
     }
+
+    /// Whether it is the border of a municipality or of something larger.
+    bool stops_nodes() const { return facts.level > 0 && facts.level <= 8; }
 
     /// Whether this area and the node are one place.
     bool is_outline_of(const Landmark& node) const;

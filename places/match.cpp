@@ -2,6 +2,7 @@
 
 #include "names/name_keys.hpp"
 #include "places/place_document.hpp"
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -132,7 +133,7 @@ PlaceMatcher::Alignment PlaceMatcher::align(const Words& name, Fits& fits) const
     std::ranges::stable_sort(pairs, std::greater{}, &Pair::fit);
     std::vector<bool> is_used(name.size());
     std::map<size_t, size_t> order;
-    size_t covered = 0;
+    double covered = 0;
     for (const Pair& pair : pairs) {
         const auto typed = std::span(fits).subspan(pair.typed->first, pair.typed->count);
         const auto used = std::ranges::subrange(is_used.begin() + static_cast<ptrdiff_t>(pair.first),
@@ -140,12 +141,15 @@ PlaceMatcher::Alignment PlaceMatcher::align(const Words& name, Fits& fits) const
         if (std::ranges::all_of(typed, [](double one) { return one == 0; }) && !std::ranges::contains(used, true)) {
             std::ranges::fill(typed, pair.fit);
             std::ranges::fill(used, true);
-            covered += pair.count > 0 ? bytes_in(std::span(name).subspan(pair.first, pair.count))
-                                      : pair.typed->spellings[0].size();
+            // What is yet to be typed of a word counts for a little less.
+            const auto whole = static_cast<double>(bytes_in(std::span(name).subspan(pair.first, pair.count)));
+            const auto given = static_cast<double>(pair.typed->spellings[0].size());
+            covered +=
+                pair.count == 0 ? given : (pair.fit > 0.9 || given > whole ? whole : std::lerp(given, whole, 0.8));
             order[pair.typed->first] = pair.first;
         }
     }
-    return {std::min(1.0, static_cast<double>(covered) / static_cast<double>(std::max<size_t>(bytes_in(name), 1))),
+    return {std::min(1.0, covered / static_cast<double>(std::max<size_t>(bytes_in(name), 1))),
             std::ranges::is_sorted(order, {}, &std::pair<const size_t, size_t>::second)};
 }
 

@@ -39,6 +39,7 @@ std::string Place::address_line(std::string_view language) const {
     add(street, housenumber);
     add(name(Layer::district), "");
     add(postcode, name(Layer::city));
+    add(address.contains(Layer::city) ? "" : name(Layer::county), "");
     add(name(Layer::state), "");
     add(name(Layer::country), "");
     return line;

@@ -204,9 +204,13 @@ void PlaceReader::find_centre(const Object& relation, Landmark& landmark) {
                                  ? m_reader.find({Type::node, member.id}, m_source->moment)
                                  : nullptr;
         if (node != nullptr && is_landmark(*node) &&
-            (is_label || (!landmark.centre && joined(words_of(*node->tag("name"))) == landmark.plain_name))) {
-            landmark.centre = member.id;
-            landmark.facts.place = *node->tag("place");
+            (is_label || (!landmark.facts.centre && joined(words_of(*node->tag("name"))) == landmark.plain_name))) {
+            landmark.facts.centre = member.id;
+            // A level 7 area is often a group of villages that is named after one of them.
+            if (is_label || landmark.facts.level > 7 || node->tag("place") == "city" ||
+                node->tag("wikidata") == landmark.facts.wikidata) {
+                landmark.facts.place = *node->tag("place");
+            }
         }
     }
 }
@@ -235,7 +239,7 @@ LandmarkPtr PlaceReader::landmark_of(const Object& object) {
         }
     }
     landmark->plain_name = joined(words_of(facts.names["name"]));
-    landmark->wikidata = text_of_tag(object, "wikidata");
+    landmark->facts.wikidata = text_of_tag(object, "wikidata");
     find_centre(object, *landmark);
     if (const auto places = places_of(object); places.size() == 1) {
         landmark->own_names = places[0].names;

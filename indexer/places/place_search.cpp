@@ -61,6 +61,8 @@ public:
 
     /// With two typos allowed, one word may also be missing from a place.
     Json query() const {
+        // These are too few for a search in `own`; the important places then come first.
+        const bool is_first_letters = m_words.size() == 1 && is_short(m_words[0]) && !is_unspaced(m_words[0]);
         Json needed = Json::array();
         Json own = Json::array();
         const auto count = static_cast<double>(m_words.size());
@@ -68,14 +70,15 @@ public:
             if (m_words.size() == 1 || !is_linking_word(m_words[i])) {
                 needed.push_back(clause::any_of(ways_to_have("words", i)));
             }
-            own.push_back(scoring(clause::any_of(ways_to_have("own", i)), 1 / count));
+            if (!is_first_letters) {
+                own.push_back(scoring(clause::any_of(ways_to_have("own", i)), 1 / count));
+            }
             if (is_number(m_words[i])) {
                 own.push_back(scoring(clause::term("own", m_words[i]), 0.5));
             }
         }
         add_whole_names(own);
-        // The first letters of a name are too few for a search in `own`; the important places then come first.
-        const bool needs_own_word = m_tolerance.needs_house_number && !(m_words.size() == 1 && is_short(m_words[0]));
+        const bool needs_own_word = m_tolerance.needs_house_number && !is_first_letters;
         const size_t spared = m_tolerance.typos > 1 && needed.size() > 1 ? 1 : 0;
         const Json has_words = {{"bool", {{"should", needed}, {"minimum_should_match", needed.size() - spared}}}};
         return {{"bool", {{"filter", has_words}, {"should", own}, {"minimum_should_match", needs_own_word ? 1 : 0}}}};

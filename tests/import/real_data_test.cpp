@@ -28,7 +28,8 @@ TEST_F(ServerRealData, TheSampleGivesTheDocumentedDocuments) {
         "centroid":[2.3796769,48.6754937],"labelPoint":[2.3796775,48.6754944],
         "lengthKm":0.060806627,"areaKm2":0,"shape":{"type":"linestring",
         "coordinates":[[2.3794174,48.6757054],[2.3795879,48.6755698],[2.3799338,48.6752788]]},
-        "tags":{"highway":"residential","name":"Avenue Marc Sangnier"}})"));
+        "tags":{"highway":"residential","name":"Avenue Marc Sangnier"},
+        "nameTerms":"=avenumarcsangnier avenu avenumarc marc marcsangnier sangnier","importance":0.14})"));
 }
 
 TEST_F(ServerRealData, QueriesFindTheSample) {

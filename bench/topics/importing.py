@@ -45,7 +45,8 @@ def comparisons(context: Context) -> Iterator[Comparison]:
     def side(name: str, command: Command, prepare: Callable[[], None] = lambda: None) -> Side:
         return Side(name, command, lambda: cluster.count(index), prepare, lambda: cluster.remove(index))
 
-    ours = side("osmdex import", [context.osmdex, "import", source.path, "--url", cluster.url, "--index", index])
+    target = ["--url", cluster.url, "--index", index, "--no-places"]  # as the peers make none
+    ours = side("osmdex import", [context.osmdex, "import", source.path, *target])
     usual = side("the usual script", peer("usual_script", source.path, cluster.url, index))
     replay = side("replay of ready-made bodies", peer("replay", bodies, cluster.url, index), create_indices)
     yield Comparison(

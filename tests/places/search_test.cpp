@@ -9,9 +9,9 @@ namespace {
 
 using testing::ElementsAre;
 
-class ServerPlaces : public PlacesFixture {};
+class ServerPlaceSearch : public PlacesFixture {};
 
-TEST_F(ServerPlaces, AreFoundAsPeopleTypeThem) {
+TEST_F(ServerPlaceSearch, AreFoundAsPeopleTypeThem) {
     ASSERT_TRUE(succeeded(import_opl(two_towns)));
     const std::vector<std::pair<const char*, const char*>> cases{{"Aldorf", "node,20"},
                                                                  {"Ald", "node,20"},
@@ -50,7 +50,7 @@ TEST_F(ServerPlaces, AreFoundAsPeopleTypeThem) {
     EXPECT_THAT(hits({"--name", "aldorf"}), ElementsAre("node/20", "relation/2", "node/21"));
 }
 
-TEST_F(ServerPlaces, AnImportOfCafesAloneHasTheirAddresses) {
+TEST_F(ServerPlaceSearch, AnImportOfCafesAloneHasTheirAddresses) {
     const std::string script =
         dir().write("my.lua", "function process(o) o.tags = { name = 'Cafe ' .. o.tags.name } return o end");
     ASSERT_TRUE(succeeded(import_opl(two_towns, {"--filter", "amenity=cafe", "--script", script})));
@@ -58,7 +58,7 @@ TEST_F(ServerPlaces, AnImportOfCafesAloneHasTheirAddresses) {
     EXPECT_EQ(first_place("cafe rössli aldorf", "name,housenumber,city,country"), "Cafe Rössli,19,Aldorf,Norland");
 }
 
-TEST_F(ServerPlaces, NeverTakeOverAnAliasThatIsInUse) {
+TEST_F(ServerPlaceSearch, NeverTakeOverAnAliasThatIsInUse) {
     const std::string map = dir().write("map.opl", two_towns);
     const Args under_that_name{"import", map, "--url", cluster_url(), "--index", alias("places"), "--replace"};
     ASSERT_TRUE(succeeded(run_osmdex(under_that_name)));
@@ -75,7 +75,7 @@ TEST_F(ServerPlaces, NeverTakeOverAnAliasThatIsInUse) {
     EXPECT_EQ(first_place("Aldorf"), "node,20");
 }
 
-TEST_F(ServerPlaces, AreServedAsPhotonDoes) {
+TEST_F(ServerPlaceSearch, AreServedAsPhotonDoes) {
     ASSERT_TRUE(succeeded(import_opl(two_towns)));
     Serving server(cluster_args() + Args{"--cors", "https://example.org"});
     EXPECT_EQ(Json::parse(server.get("/api?q=aldorf&limit=1&lang=fr").body),
@@ -124,7 +124,7 @@ print(photon.geocode("Hauptstrasse 2 Aldorf", location_bias=(50, 10), language="
     EXPECT_TRUE(succeeded(server.process().wait()));
 }
 
-TEST_F(ServerPlaces, NearlyAllGeneratedCasesAreRightAtRankOne) {
+TEST_F(ServerPlaceSearch, NearlyAllGeneratedCasesAreRightAtRankOne) {
     SKIP_WITHOUT_SHARED_DATA();
     const std::string extract = shared_data("extracts/liechtenstein.osm.pbf");
     const std::string tools = shared_data("../tools");

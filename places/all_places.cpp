@@ -95,12 +95,13 @@ public:
     }
 
     uint64_t run() {
-        progress().begin("finding the places");
+        progress().begin("finding the places", m_source.data.total_versions());
         for (const Type type : all_types) {
             scan<Job>(
                 m_source.data, type,
                 [&](Job& job, std::span<const Object> objects) {
                     for_each_object(objects, [&](Versions versions) { read(job, versions.back()); });
+                    progress().advance(objects.size());
                 },
                 [&](Job& job) { take_read(job); }, m_source);
         }

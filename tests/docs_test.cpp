@@ -179,7 +179,8 @@ public:
         }
         const Outcome outcome = process.wait();
         ASSERT_TRUE(succeeded(outcome));
-        EXPECT_THAT(outcome.err, testing::Not(testing::ContainsRegex(" 0 hits|nothing matches|published 0")));
+        EXPECT_THAT(outcome.err,
+                    testing::Not(testing::ContainsRegex(" 0 hits|nothing matches|no place matches|published 0")));
         for (const auto& output : captures_in(command, R"( (?:>|-o|--changesets) ([\w.-]+)(?: |$))")) {
             EXPECT_FALSE(std::filesystem::is_empty(m_folder.path(output))) << output;
         }
@@ -242,7 +243,7 @@ TEST_F(ServerManual, EveryCommandRunsAsWritten) {
     const auto follow = [&](const ManualPage& page, const std::string& index) {
         SCOPED_TRACE(page.name());
         ManualReader reader{index, bucket};
-        if (page.commands.front().starts_with("osmdex query")) {
+        if (page.commands.front().starts_with("osmdex query") || page.name() == "search.md") {
             reader.run("osmdex import monaco.osm.pbf");
         }
         for (const auto& command : page.commands) {

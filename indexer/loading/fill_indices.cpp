@@ -111,8 +111,12 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
     LoadSender sender(load, bulk, delivered, [&](const Rejection& refusal) {
         return mend_shape(refusal, load.names(), source.data, {}, {documents, result.fields});
     });
-    progress().begin("indexing", all.candidates());
     std::map<std::string, uint64_t> counts;
+    if (documents.places) {
+        counts[places_suffix] = result.places =
+            encode_places({source.data, documents.selection, {}, all.members()}, sender.sink(places_suffix));
+    }
+    progress().begin("indexing", all.candidates());
     uint64_t total = 0;
     // Slow documents first, so that the end is not spent waiting for one request.
     for (const Type type : {Type::relation, Type::way, Type::node}) {
@@ -120,10 +124,7 @@ LoadResult fill_or_fail(const LoadSource& source, const DocumentOptions& documen
         total += counts[std::string(name_of(type))] = result.tallies[type].written;
     }
     load.check_size(load.names().name(), total);
-    if (documents.places) {
-        counts[places_suffix] = result.places =
-            encode_places({source.data, documents.selection, {}, all.members()}, sender.sink(places_suffix));
-    }
+
     if (documents.history) {
         counts[history_suffix] = result.states =
             encode_history(source.data, source.coverage, sender.sink(history_suffix));

@@ -188,7 +188,7 @@ TEST_F(ServerBulk, ALostReplyToAnyOtherRequestIsSurvived) {
     }};
     ASSERT_TRUE(succeeded(import_opl(numbered_nodes(1))));
     expect_whole(proxy);
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
 }
 
 TEST_F(ServerBulk, ADeadUrlIsPassedOver) {

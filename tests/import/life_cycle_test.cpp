@@ -27,8 +27,10 @@ protected:
         return names;
     }
 
+    Names serving_indices() const { return indices_behind(alias() + "," + alias("places")); }
+
     void expect_serving(const Names& old) const {
-        EXPECT_EQ(indices_behind(alias()), old);
+        EXPECT_EQ(serving_indices(), old);
         EXPECT_EQ(count(), 10);
         EXPECT_EQ(count("node"), 10);
     }
@@ -42,8 +44,9 @@ protected:
 
 TEST_F(ServerLifeCycle, EachTypeHasAnAliasAndOneSpansAll) {
     ASSERT_TRUE(succeeded(import_opl("n1 x0 y0\nn2 x1 y1\nw1 Nn1,n2\n")));
-    EXPECT_EQ(indices().size(), 3U);
-    EXPECT_EQ(indices_behind(alias()), indices());
+    EXPECT_EQ(indices().size(), 4U);
+    EXPECT_EQ(serving_indices(), indices());
+    EXPECT_EQ(indices_behind(alias()).size(), 3U);
     for (const auto& [type, number] : std::map<std::string, long>{{"node", 2}, {"way", 1}, {"relation", 0}}) {
         EXPECT_THAT(indices_behind(alias(type)), testing::ElementsAre(testing::StartsWith(alias(type) + "-")));
         EXPECT_EQ(count(type), number);
@@ -78,7 +81,7 @@ TEST_F(ServerLifeCycle, UnderHalfTheDocumentsNeedsForce) {
     EXPECT_EQ(count(), 5);
     EXPECT_TRUE(succeeded(import_opl(numbered_nodes(1), {"--replace", "--force"})));
     EXPECT_EQ(count(), 1);
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
 }
 
 TEST_F(ServerLifeCycle, ReadersSeeTheOldDataOrTheNewAndNothingBetween) {
@@ -94,7 +97,7 @@ TEST_F(ServerLifeCycle, ReadersSeeTheOldDataOrTheNewAndNothingBetween) {
     const Args serial = {"--replace", "--url", proxy.url(), "--connections", "1"};
     ASSERT_TRUE(succeeded(import_opl(numbered_nodes(20), serial)));
     EXPECT_EQ(count(), 20);
-    EXPECT_EQ(indices_behind(alias()), indices());
+    EXPECT_EQ(serving_indices(), indices());
 }
 
 TEST_F(ServerLifeCycle, NoSwitchIfTheClusterLostADocument) {
@@ -113,7 +116,7 @@ TEST_F(ServerLifeCycle, AFailedLoadLeavesTheOldIndicesServing) {
     EXPECT_TRUE(failed(start_replacing(proxy.url()).wait(), 1, {"bulk is not allowed"}));
     expect_serving(old);
     EXPECT_TRUE(succeeded(start_replacing(cluster_url()).wait()));
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
 }
 
 class ServerInterruption : public ServerLifeCycle, public testing::WithParamInterface<int> {};
@@ -130,7 +133,7 @@ TEST_P(ServerInterruption, LeavesTheOldIndicesServingAndNoOrphansAfterTheNextRun
     expect_serving(old);
     EXPECT_TRUE(succeeded(start_replacing(cluster_url()).wait()));
     EXPECT_EQ(count(), 20);
-    EXPECT_EQ(indices(), indices_behind(alias()));
+    EXPECT_EQ(indices(), serving_indices());
 }
 
 INSTANTIATE_TEST_SUITE_P(Signal, ServerInterruption, testing::Values(SIGINT, SIGTERM, SIGKILL),
@@ -147,7 +150,7 @@ TEST_F(ServerLifeCycle, ARunSparesALoadThatIsStillRunning) {
     proxy.open();
     EXPECT_TRUE(succeeded(slow.wait()));
     EXPECT_EQ(count(), 20);
-    EXPECT_EQ(indices(), indices_behind(alias()));
+    EXPECT_EQ(indices(), serving_indices());
 }
 
 TEST_F(ServerLifeCycle, ALoadThatPublishesWhileAnotherLooksForOrphansIsKept) {

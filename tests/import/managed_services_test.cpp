@@ -91,10 +91,10 @@ TEST_F(ServerManaged, ASnapshotPutsOffOnlyTheDeletionOfTheOldLoad) {
     // The old load is not one to resume, and does not stand in the way.
     ASSERT_TRUE(succeeded(import_file(feed().extract(numbered_nodes(3)), replace + Args{"--resume"})));
     EXPECT_EQ(count(), 3);
-    EXPECT_EQ(indices().size(), 9U);
+    EXPECT_EQ(indices().size(), 12U);
     takes_snapshot = false;
     ASSERT_TRUE(succeeded(update()));
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
     EXPECT_EQ(count(), 3);
 }
 

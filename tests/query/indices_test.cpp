@@ -49,7 +49,7 @@ TEST_F(ServerQueryIndices, TheUsersOwnAliasAnswersAsOsmdexsDoes) {
 
 TEST_F(ServerQueryIndices, WhatTheMappingLeavesOutIsNotTakenForAbsent) {
     load(
-        R"({"mappings":{"_source":{"excludes":["shape","tags.note"]},"properties":{"names":{"index":false,"position_increment_gap":null}}}})");
+        R"({"mappings":{"_source":{"excludes":["shape","tags.note"]},"properties":{"nameTerms":null,"names":{"index":false,"position_increment_gap":null}}}})");
     EXPECT_TRUE(failed(query({"--near", "1,1", "--radius", "1km"}), 1, {"shape", "_source"}));
     EXPECT_TRUE(failed(query({"--near", "1,1", "--radius", "1km", "--count"}), 1, {"shape", "_source"}));
     EXPECT_TRUE(failed(query({"--format", "geojson"}), 1, {"shape", "_source"}));

@@ -55,7 +55,7 @@ TEST_F(ServerSeveralNames, DeletingOneNameLeavesAllElse) {
     const std::string foreign = alias("node-2020");
     call_cluster("PUT", "/" + foreign);
     const Json listed = Json::parse(indices_command({"--json", "--index", other()}).out);
-    ASSERT_EQ(listed.size(), 3);
+    ASSERT_EQ(listed.size(), 4);
     EXPECT_EQ(listed[0].at("documents"), 3);
     EXPECT_GT(listed[0].at("bytes"), 0);
     EXPECT_LT(listed[0].at("ageSeconds"), 600);
@@ -66,7 +66,7 @@ TEST_F(ServerSeveralNames, DeletingOneNameLeavesAllElse) {
         failed(run_osmdex({"indices", "--url", cluster_url()}, {{"OSMDEX_DELETE", alias()}}), 2, {"command line"}));
     ASSERT_TRUE(succeeded(indices_command({"--delete", alias()})));
     EXPECT_EQ(states_of(alias()), Args{});
-    EXPECT_EQ(states_of(other()), Args(3, "live"));
+    EXPECT_EQ(states_of(other()), Args(4, "live"));
     EXPECT_TRUE(indices().contains(foreign));
     EXPECT_TRUE(failed(indices_command({"--delete", alias()}), 1, {"no index under the name"}));
 }

@@ -56,7 +56,7 @@ TEST_F(ServerReplace, TheHistoryIndexGoesOnlyOnRequest) {
     EXPECT_TRUE(failed(replace("n1 v3 Ta=3 x1 y1"), 1, {alias("history"), "--force"}));
     EXPECT_EQ(count("history"), 3);
     ASSERT_TRUE(succeeded(replace("n1 v3 Ta=3 x1 y1", {"--history=false"})));
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
 }
 
 TEST_F(ServerReplace, TheUsersAliasesMoveWithTheirFilters) {
@@ -66,7 +66,7 @@ TEST_F(ServerReplace, TheUsersAliasesMoveWithTheirFilters) {
     call_cluster("POST", "/_aliases", {{"actions", Json::array({{{"add", add}}})}});
     ASSERT_TRUE(succeeded(replace(cafe_bench_and_point + std::string("n4 v1 Tamenity=cafe x1 y2"))));
     EXPECT_EQ(count("cafes"), 2);
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
 }
 
 TEST_F(ServerReplace, AnotherStoresIndexIsNamedAndOneThatWasSetAsideIsKept) {
@@ -78,7 +78,7 @@ TEST_F(ServerReplace, AnotherStoresIndexIsNamedAndOneThatWasSetAsideIsKept) {
         send_request(cluster_url(), {"DELETE", "/" + index + "/_alias/" + index + "-write"});
     }
     ASSERT_TRUE(succeeded(import_opl(cafe_bench_and_point)));
-    EXPECT_EQ(indices().size(), 6U);
+    EXPECT_EQ(indices().size(), 8U);
 }
 
 class StoreReplacement : public ChangesetTest {

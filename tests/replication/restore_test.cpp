@@ -91,7 +91,7 @@ TEST_F(ServerRestore, AWriteAliasThatWasRemovedIsPutBack) {
     feed().publish("n2 v2 dD");
     ASSERT_TRUE(succeeded(update()));
     EXPECT_TRUE(index_equals("n1 x1 y1"));
-    EXPECT_EQ(indices().size(), 3U);
+    EXPECT_EQ(indices().size(), 4U);
 }
 
 TEST_F(ServerRestore, ADeletionIsNotLostIfTheAliasGoesWhileItIsSent) {

@@ -9,7 +9,7 @@ namespace osmdex {
 /// What distances are measured from: a point, a line or an area. Each thread uses its own copy.
 class Origin {
 public:
-    explicit Origin(Region region) : m_region(std::move(region)) {}
+    explicit Origin(const Region& region) : m_region(region) {}
     Origin(const Origin& other) : m_region(other.m_region) {}
     Origin& operator=(const Origin&) = delete;
 

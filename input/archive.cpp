@@ -45,8 +45,9 @@ public:
     File extract() {
         File copy = File::temporary();
         std::string piece(bytes_at_once, '\0');
-        for (uint64_t size = 0;
-             const la_ssize_t count = archive_read_data(m_handle.get(), piece.data(), piece.size());) {
+        uint64_t size = 0;
+        const auto read = [&] { return archive_read_data(m_handle.get(), piece.data(), piece.size()); };
+        for (la_ssize_t count = read(); count != 0; count = read()) {
             throw_if_stopped();
             check(count);
             check_expansion(m_file.size(), size += count);

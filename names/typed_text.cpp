@@ -70,7 +70,7 @@ Words spellings_of(const std::string& word) {
 
 } // namespace
 
-TypedText::TypedText(std::string_view text) {
+TypedText::TypedText(std::string_view text) : m_lower_case(lower_case(trim(text))) {
     if (trim(text).empty() || !is_utf8(text)) {
         fail<UsageError>("give some words, in UTF-8");
     }

@@ -14,6 +14,7 @@ public:
     explicit TypedText(std::string_view text);
 
     const Words& words() const { return m_words; }
+    const std::string& in_lower_case() const { return m_lower_case; }
 
     /// The ways to write `count` words from `first` on as one: first as they were typed, and then with abbreviations
     /// made or spelled out.
@@ -28,6 +29,7 @@ public:
     bool is_among(const Words& terms) const;
 
 private:
+    std::string m_lower_case;
     Words m_words;
 };
 

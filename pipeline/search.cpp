@@ -78,6 +78,15 @@ std::vector<std::pair<std::string_view, std::string>> properties_of(const Place&
 }
 
 size_t run_search(const SearchJob& job, const TextSink& sink) {
+    for (const Column& column : job.rows.columns) {
+        constexpr std::array<std::string_view, 21> known{
+            "name",   "address", "housenumber", "street",  "locality",    "district", "city",
+            "county", "state",   "postcode",    "country", "countrycode", "osm_key",  "osm_value",
+            "type",   "@type",   "@id",         "@lon",    "@lat",        "@wkt",     "@distance"};
+        if (!std::ranges::contains(known, column.heading)) {
+            fail<UsageError>("--columns: a place has no {}; it has {}", column.heading, fmt::join(known, ", "));
+        }
+    }
     Searcher searcher(job.cluster);
     std::vector<FoundPlace> results = searcher.find(job.question);
     if (job.question.at) {
@@ -96,6 +105,7 @@ size_t run_search(const SearchJob& job, const TextSink& sink) {
         auto properties = properties_of(found.place, job.language);
         properties.emplace_back("address", found.place.address_line(job.language));
         std::vector<Tag> tags;
+        tags.reserve(properties.size());
         for (const auto& [key, value] : properties) {
             tags.push_back({key, value});
         }

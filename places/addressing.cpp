@@ -130,6 +130,12 @@ NameTags country_names(const std::string& code) {
     return entry->second;
 }
 
+void name_country(Place& place) {
+    if (!place.country_code.empty() && place.layer != Layer::country && !place.address.contains(Layer::country)) {
+        place.address[Layer::country] = country_names(place.country_code);
+    }
+}
+
 /// Whether an area's place is that of a node.
 bool has_own_node(const Landmark& area, Gazetteer& gazetteer, PlaceReader& reader) {
     Gazetteer::Landmarks nodes;
@@ -139,7 +145,14 @@ bool has_own_node(const Landmark& area, Gazetteer& gazetteer, PlaceReader& reade
         nodes = gazetteer.find(PlaceSet::nodes(), area.boxes, reader);
     }
     return std::ranges::any_of(
-        nodes, [&](const LandmarkPtr& node) { return node && node->own_names && area.is_outline_of(*node); });
+        nodes, [&](const LandmarkPtr& node) { // Only an area around the node can give it its names, so one that is cut
+                                              // stays if it has further names.
+            const auto is_kept = [&](const auto& name) {
+                return std::ranges::contains(*node->own_names, name.second, &NameTags::value_type::second);
+            };
+            return node && node->own_names && area.is_outline_of(*node) &&
+                   (area.outline || !area.own_names || std::ranges::all_of(*area.own_names, is_kept));
+        });
 }
 
 void take_over_outlines(Place& place, const Landmark& node, const Surroundings& surroundings) {
@@ -194,12 +207,11 @@ const Landmark* fill_address(Place& place, const Surroundings& surroundings) {
                                                                       !town->is_outline_of(*village)) {
         place.address.try_emplace(Layer::district, village->facts.names);
     }
-    if (const std::string code = surroundings.country_code(); !code.empty()) {
+    if (const std::string code = surroundings.country_code();
+        !code.empty() && (place.layer != Layer::country || place.country_code.empty())) {
         place.country_code = code;
     }
-    if (!place.country_code.empty() && place.layer != Layer::country && !place.address.contains(Layer::country)) {
-        place.address[Layer::country] = country_names(place.country_code);
-    }
+    name_country(place);
     sort_unique(place.also_in);
     for (const auto& [layer, names] : place.address) {
         std::erase(place.also_in, shown_name(names));
@@ -215,6 +227,14 @@ std::optional<AddressedPlace> with_address(Place place, Gazetteer& gazetteer, Pl
     if (own && !own->is_node() && has_own_node(*own, gazetteer, reader)) {
         return std::nullopt;
     }
+    if (own && !own->facts.country_code.empty()) {
+        place.country_code = own->facts.country_code;
+    }
+    // The point of an area that the extract's edge has cut is on its border, and so may be in its neighbour.
+    if (own && !own->is_node() && !own->outline) {
+        name_country(place);
+        return AddressedPlace{std::move(place), std::nullopt};
+    }
     if (place.street.empty() && !place.housenumber.empty()) {
         place.street = reader.associated_street(place.object);
     }
@@ -222,9 +242,7 @@ std::optional<AddressedPlace> with_address(Place place, Gazetteer& gazetteer, Pl
     if (own && own->is_node()) {
         take_over_outlines(place, *own, surroundings);
     }
-    if (own && place.country_code.empty()) {
-        place.country_code = own->facts.country_code;
-    }
+
     const Landmark* town = fill_address(place, surroundings);
     const auto line =
         place.line_name.empty() ? std::nullopt : std::optional(LineId::of(place, town, surroundings.municipality()));

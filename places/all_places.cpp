@@ -146,7 +146,7 @@ private:
     };
 
     static void read(Job& job, const Object& object) {
-        if (!object.visible() || (object.tags.empty() && !job.reader.source().selection.script)) {
+        if (!object.visible() || (object.type == Type::node && object.tags.empty())) {
             return;
         }
         job.reader.trim();

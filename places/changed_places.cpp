@@ -228,6 +228,7 @@ private:
     void compare_in_changed_boxes() {
         std::map<Location, std::vector<Box>> by_square;
         constexpr int64_t side = Location::per_degree;
+        constexpr size_t most_boxes_in_square = 200; // each place is tested against each
         const auto square_of = [](int32_t value) {
             return (int64_t{value} + Location::max_x) / side * side - Location::max_x;
         };
@@ -242,6 +243,11 @@ private:
                     if (std::ranges::none_of(
                             boxes, [&](const Box& one) { return one.contains(part.min) && one.contains(part.max); })) {
                         boxes.push_back(part);
+                    }
+                    if (boxes.size() > most_boxes_in_square) {
+                        Box all;
+                        std::ranges::for_each(boxes, [&](const Box& one) { all.extend(one); });
+                        boxes = {all};
                     }
                 }
             }

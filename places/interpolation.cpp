@@ -7,23 +7,6 @@
 namespace osmdex {
 namespace {
 
-Location point_along(Points path, double share) {
-    const double x_scale = std::cos(path[0].lat() * std::numbers::pi / 180);
-    std::vector<double> reached{0};
-    for (size_t i = 1; i < path.size(); ++i) {
-        reached.push_back(reached.back() +
-                          std::hypot((path[i].lon() - path[i - 1].lon()) * x_scale, path[i].lat() - path[i - 1].lat()));
-    }
-    const double wanted = share * reached.back();
-    const size_t end = std::ranges::lower_bound(reached, wanted) - reached.begin();
-    if (end == 0) {
-        return path[0];
-    }
-    const double part = (wanted - reached[end - 1]) / (reached[end] - reached[end - 1]);
-    return Location::from_degrees(std::lerp(path[end - 1].lon(), path[end].lon(), part),
-                                  std::lerp(path[end - 1].lat(), path[end].lat(), part));
-}
-
 /// Whether it is a house number such as 12a.
 bool ends_in_letter(std::string_view number) {
     return number.size() > 1 && number.back() > 0 && std::isalpha(number.back()) != 0;
@@ -53,6 +36,23 @@ std::vector<std::pair<std::string, Location>> interpolated_houses(std::string_vi
                             point_along(path, static_cast<double>(i) / static_cast<double>(steps)));
     }
     return houses;
+}
+
+Location point_along(Points path, double share) {
+    const double x_scale = std::cos(path[0].lat() * std::numbers::pi / 180);
+    std::vector<double> reached{0};
+    for (size_t i = 1; i < path.size(); ++i) {
+        reached.push_back(reached.back() +
+                          std::hypot((path[i].lon() - path[i - 1].lon()) * x_scale, path[i].lat() - path[i - 1].lat()));
+    }
+    const double wanted = share * reached.back();
+    const size_t end = std::ranges::lower_bound(reached, wanted) - reached.begin();
+    if (end == 0) {
+        return path[0];
+    }
+    const double part = (wanted - reached[end - 1]) / (reached[end] - reached[end - 1]);
+    return Location::from_degrees(std::lerp(path[end - 1].lon(), path[end].lon(), part),
+                                  std::lerp(path[end - 1].lat(), path[end].lat(), part));
 }
 
 } // namespace osmdex

@@ -9,4 +9,7 @@ namespace osmdex {
 std::vector<std::pair<std::string, Location>> interpolated_houses(std::string_view rule, std::string_view first,
                                                                   std::string_view last, Points path);
 
+/// The point that lies that share of the way along a path.
+Location point_along(Points path, double share);
+
 } // namespace osmdex

@@ -33,7 +33,7 @@ Box LineId::cell_box() const {
 }
 
 Place join_pieces(std::vector<Place> pieces) {
-    constexpr size_t most_points = 100;
+    constexpr size_t most_points = 500;
     constexpr size_t most_names_around = 100;
     std::ranges::sort(pieces, {}, [](const Place& piece) { return std::pair(-piece.length, piece.object); });
     Place line = pieces[0];
@@ -42,7 +42,7 @@ Place join_pieces(std::vector<Place> pieces) {
         add_names(line.names, piece.names);
         line.extent.extend(piece.extent);
         if (line.points.size() < most_points) {
-            line.points.push_back(piece.points[0]);
+            line.points.append_range(piece.points);
         }
         const auto add = [&](std::string_view name) {
             if (!name.empty() && line.also_in.size() < most_names_around &&

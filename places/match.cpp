@@ -1,5 +1,6 @@
 #include "places/match.hpp"
 
+#include "base/strings.hpp"
 #include "names/name_keys.hpp"
 #include "places/place_document.hpp"
 #include <cmath>
@@ -200,9 +201,10 @@ PlaceMatcher::Match PlaceMatcher::match(const Place& place) const {
         for (const Words& name : tried.insert(value).second ? names_in(value) : std::vector<Words>()) {
             Fits fits = none;
             const Alignment found = align(name, fits);
+            // Michal and Michael have the same words, so the very spelling counts too.
             const bool is_whole = joined(name) == joined(m_text.words());
-            consider(fits, found.covered,
-                     (value == main_name ? 0.02 : 0) + (is_whole ? 0.1 : 0) - (found.is_in_order ? 0 : 0.25));
+            const double exactness = is_whole ? (lower_case(value) == m_text.in_lower_case() ? 0.13 : 0.1) : 0;
+            consider(fits, found.covered, (value == main_name ? 0.02 : 0) + exactness - (found.is_in_order ? 0 : 0.25));
         }
     }
     for (const Words& number : place.street.empty() ? std::vector<Words>() : house_numbers(place)) {
@@ -223,6 +225,19 @@ PlaceMatcher::Match PlaceMatcher::match(const Place& place) const {
     }
     consider(fits, 0.7 * std::min(of_kind, 1.0), 0);
     return best;
+}
+
+bool PlaceMatcher::is_in_address_of(const Place& place) const {
+    auto names = surroundings_of(place);
+    for (const auto& [key, value] : place.layer != Layer::house ? place.names : NameTags()) {
+        for (Words& name : names_in(value)) {
+            names.emplace_back(std::move(name), 1);
+        }
+    }
+    return std::ranges::any_of(names, [&](const auto& name) {
+        Fits fits(m_weights.size());
+        return align(name.first, fits).covered >= 0.5 && !std::ranges::contains(fits, 0.0);
+    });
 }
 
 } // namespace osmdex

@@ -34,6 +34,9 @@ public:
     /// is. All is 0 if there is none.
     Match match(const Place& place) const;
 
+    /// Whether all the text is a name in the place's address, or that of the street or the town which it is.
+    bool is_in_address_of(const Place& place) const;
+
 private:
     /// Up to three typed words in a row, which may stand for one word of a name.
     struct Stretch {

@@ -1,5 +1,6 @@
 #include "places/place.hpp"
 
+#include "base/strings.hpp"
 #include "osm/tag_values.hpp"
 
 namespace osmdex {
@@ -10,8 +11,12 @@ std::optional<Layer> parse_layer(std::string_view name) {
 }
 
 std::string_view shown_name(const NameTags& names, std::string_view language) {
-    if (const auto translated = names.find("name:" + std::string(language)); translated != names.end()) {
-        return translated->second;
+    // As asked, such as zh-Hant, and then without the region: en for en-GB.
+    for (const std::string& code :
+         {std::string(language), lower_case(language.substr(0, language.find_first_of("-_")))}) {
+        if (const auto translated = names.find("name:" + code); translated != names.end()) {
+            return translated->second;
+        }
     }
     for (const char* key :
          {"name", "addr:housename", "int_name", "loc_name", "reg_name", "official_name", "brand", "name:en"}) {
@@ -58,6 +63,13 @@ void add_names(NameTags& names, const NameTags& others) {
             }
         }
     }
+}
+
+std::optional<std::string> parse_country_code(std::string_view text) {
+    std::string code;
+    std::ranges::transform(text, std::back_inserter(code), [](unsigned char c) { return std::toupper(c); });
+    const auto is_letter = [](char c) { return c >= 'A' && c <= 'Z'; };
+    return code.size() == 2 && std::ranges::all_of(code, is_letter) ? std::optional(code) : std::nullopt;
 }
 
 } // namespace osmdex

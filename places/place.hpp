@@ -18,6 +18,9 @@ constexpr std::string_view name_of(Layer layer) {
 
 std::optional<Layer> parse_layer(std::string_view name);
 
+/// In capitals. Nothing unless the text is two letters.
+std::optional<std::string> parse_country_code(std::string_view text);
+
 /// The tags that hold names.
 using NameTags = std::map<std::string, std::string, std::less<>>;
 

@@ -9,6 +9,7 @@
 #include "names/name_keys.hpp"
 #include "osm/place_roles.hpp"
 #include "places/interpolation.hpp"
+#include <cmath>
 
 namespace osmdex {
 namespace {
@@ -32,10 +33,8 @@ std::string country_code_in(const Object& object, std::initializer_list<const ch
     for (const char* key : keys) {
         std::string code = text_of_tag(object, key);
         code.resize(std::min(code.find('-'), code.size()));
-        if (code.size() == 2 &&
-            std::ranges::all_of(code, [](unsigned char c) { return c < 0x80 && std::isalpha(c) != 0; })) {
-            std::ranges::transform(code, code.begin(), [](unsigned char c) { return std::toupper(c); });
-            return code;
+        if (const auto parsed = parse_country_code(code)) {
+            return *parsed;
         }
     }
     return "";
@@ -83,12 +82,29 @@ Layer layer_of(const Object& object, const Tag& kind) {
     return std::ranges::contains(keys_of_land, kind.key) ? Layer::other : Layer::house;
 }
 
-/// Of relations, only areas are places. A way of a boundary often repeats the name of its relation.
+/// So that a search by position finds a long street from anywhere on it.
+std::vector<Location> points_along(const Measured& line) {
+    constexpr double metres_apart = 100;
+    constexpr double most_points = 200;
+    const auto count = static_cast<int>(std::min(std::round(line.measures().length / metres_apart), most_points));
+    std::vector<Location> points;
+    for (int i = 0; count > 1 && i < count; ++i) {
+        const std::vector<Part>& parts = line.shape().parts;
+        const double position = (i + 0.5) / count * static_cast<double>(parts.size());
+        points.push_back(
+            point_along(line.shape().points_of(parts[static_cast<size_t>(position)]), position - std::floor(position)));
+    }
+    return points;
+}
+
+/// A node without tags is none, whatever a script makes of it. Of relations, only areas are places.
+/// A way of a boundary often repeats the name of its relation.
 bool can_be_place(const Object& object) {
     if (object.type == Type::relation) {
         return mapped_kind(object) == Kind::polygon;
     }
-    return object.type == Type::node || main_tag(object).key != "boundary" || is_closed_way(object);
+    return object.type == Type::node ? !object.tags.empty()
+                                     : main_tag(object).key != "boundary" || is_closed_way(object);
 }
 
 } // namespace
@@ -113,6 +129,7 @@ std::optional<Place> place_of(const Object& object, const Object& mapped, const 
         (shape.shape().kind == Kind::line && (kind.key == "waterway" || kind.key == "railway"))) {
         place.line_name = place.housenumber.empty() && !is_landmark(mapped) ? line_name(mapped) : "";
         place.length = place.line_name.empty() ? 0 : shape.measures().length + shape.measures().perimeter;
+        place.points.append_range(points_along(shape));
     }
     return place;
 }

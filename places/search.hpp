@@ -18,6 +18,11 @@ struct PlaceQuestion {
     bool is_being_typed = true;      ///< its last word may be unfinished
     bool suggests_addresses = false; ///< a street's name finds its houses too
 
+    // Parts of the text that are known to be those of an address. A place that differs in one is no result.
+    std::vector<std::string> address_names = {};
+    std::string housenumber = {}; ///< a street passes without it
+    std::string postcode = {};    ///< so does a place that has none
+
     /// Finds the places within `radius` of this point, nearest first, and takes no text.
     std::optional<Location> at = {};
     double radius = 1000;

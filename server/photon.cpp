@@ -65,7 +65,7 @@ public:
     std::string language() {
         const std::string asked = text("lang");
         const std::string& accepted = m_request.accept_language;
-        return asked.empty() ? lower_case(trim(accepted.substr(0, accepted.find_first_of(",;-")))) : asked;
+        return asked.empty() ? std::string(trim(accepted.substr(0, accepted.find_first_of(",;")))) : asked;
     }
 
     void refuse_unknown() const {
@@ -153,9 +153,12 @@ PlaceQuestion read_search(Parameters& parameters) {
     if (const std::string box = parameters.text("bbox"); !box.empty()) {
         question.boxes = Region::from_box(box).boxes();
     }
-    for (std::string& code : parameters.all("countrycode")) {
-        std::ranges::transform(code, code.begin(), [](unsigned char c) { return std::toupper(c); });
-        question.country_codes.push_back(code);
+    for (const std::string& text : parameters.all("countrycode")) {
+        const auto code = parse_country_code(text);
+        if (!code) {
+            fail<UsageError>("a 'countrycode' is two letters; repeat the parameter for several");
+        }
+        question.country_codes.push_back(*code);
     }
     return question;
 }
@@ -185,7 +188,15 @@ PlaceQuestion read_structured(Parameters& parameters) {
         if (const std::string value = parameters.text(name); !value.empty()) {
             question.text += value + ", ";
             smallest = std::min(smallest.value_or(layer), layer);
+            if (layer != Layer::house && layer != Layer::other) {
+                question.address_names.push_back(value);
+            }
         }
+    }
+    question.housenumber = parameters.text("housenumber");
+    question.postcode = parameters.text("postcode");
+    if (!question.housenumber.empty() && parameters.text("street").empty()) {
+        fail<UsageError>("a 'housenumber' needs a 'street'");
     }
     if (smallest == Layer::other) {
         fail<UsageError>("a postcode is not a place of its own; give a city or a street with it");

@@ -28,7 +28,8 @@ public:
                      "Give names in this language where there are some, as in en [the local names]");
         options.integer("--limit", m_limit, 1, PlaceQuestion::most_results,
                         "At most this many places [10; with --at, 1]");
-        declare_columns(options, m_columns);
+        options.value("--columns", "LIST", "Only these properties, as in name,address,city,@id,@lon,@lat",
+                      [&](const std::string& list) { m_columns = list; });
         options.choice("--format", m_job.rows.format, row_formats<RowFormat>(), "How to print the places [table]");
         m_cluster.declare(options, "The name to search; repeat it to search several [osm]");
     }
@@ -40,7 +41,8 @@ public:
             fail<UsageError>("give either the text to search for, or --at");
         }
         if (ask.at) {
-            refuse_typed({"--near"}, "is for text, and cannot go with --at");
+            refuse_typed({"--near", "--bbox"}, "is for text, and cannot go with --at");
+            ask.boxes.clear();
             ask.near.reset();
         } else {
             const TypedText checked(ask.text);

@@ -37,7 +37,9 @@ def recording(cluster_url: str, searches: list[tuple[str, str]]) -> Iterator[str
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if body:
                 searches.append((self.path, body.decode()))
-            request = urllib.request.Request(cluster_url + self.path, body or None, {"Content-Type": "application/json"})
+            request = urllib.request.Request(
+                cluster_url + self.path, body or None, {"Content-Type": "application/json"}
+            )
             with urllib.request.urlopen(request) as reply:
                 self.send_response(reply.status)
                 self.end_headers()
@@ -96,7 +98,9 @@ def comparisons(context: Context) -> Iterator[Comparison]:
             execute(curl_side(context, "recorded", [(url + path, "") for path in paths]).command)
         with serving(context, cluster.url, index) as url:
             ours = curl_side(context, "osmdex serve", [(url + path, "") for path in paths])
-            direct = curl_side(context, "its requests, sent straight", [(cluster.url + path, body) for path, body in searches])
+            direct = curl_side(
+                context, "its requests, sent straight", [(cluster.url + path, body) for path, body in searches]
+            )
             yield Comparison(f"{SEARCHES} searches in {source.name}", [Pair(ours, direct, max_time=1.3)])
     finally:
         cluster.remove(index)

@@ -19,7 +19,16 @@ def scripting(context: Context) -> Iterator[Comparison]:
     export: Command = [context.osmdex, "export", source.path, "--script", script, "--format", "geojsonl"]
     ours = Side("osmdex export --script", export, lambda: execute(export).count("\n"))
     with private_postgres() as postgres:
-        flex: Command = ["osm2pgsql", *postgres.connection, "-d", "osm", "-O", "flex", "-S", ROOT / "bench/peers/pois.lua"]
+        flex: Command = [
+            "osm2pgsql",
+            *postgres.connection,
+            "-d",
+            "osm",
+            "-O",
+            "flex",
+            "-S",
+            ROOT / "bench/peers/pois.lua",
+        ]
         peer = Side(
             "osm2pgsql --output flex",
             ["env", f"POIS_SCRIPT={script}", *flex, source.path],

@@ -32,7 +32,8 @@ void LiveLoad::require_serving(const Path& store) {
     }
     if (serving != all_types.size() || m_indices.size() < m_index_count) {
         fail("the index \"{}\" at {} {}; to rebuild it from the store, run `osmdex import --store {}{}`",
-             m_names.name(), m_cluster.name(), name_is_taken ? "was replaced by another import" : "is gone",
+             m_names.name(), m_cluster.name(),
+             name_is_taken ? "was replaced by another import" : (m_indices.empty() ? "is gone" : "is gone in part"),
              store.string(), name_is_taken || !m_indices.empty() ? " --replace" : "");
     }
     if (documents_version() > osmdex::documents_version) {

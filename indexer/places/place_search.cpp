@@ -205,7 +205,8 @@ private:
             const PlaceMatcher matcher(text, tolerance);
             for (FoundPlace& found :
                  fetch(ranked(TextRequest(text, tolerance).query(), m_question.limit + m_question.limit / 2 + 10))) {
-                if (const PlaceMatcher::Match match = matcher.match(found.place); match.explained >= least_explained) {
+                if (const PlaceMatcher::Match match = matcher.match(found.place);
+                    match.explained >= least_explained && has_asked_address(found.place)) {
                     found.score = match.score + standing(found);
                     is_convinced =
                         is_convinced || (match.explained > 0.7 && (typos > 0 || match.covered >= convincing_cover));
@@ -216,6 +217,20 @@ private:
                 is_convinced ||
                 (typos > 0 && std::ranges::any_of(m_found, [](const FoundPlace& found) { return found.score > 2.5; }));
         }
+    }
+
+    bool has_asked_address(const Place& place) const {
+        const auto has_number = [&](const Words& number) {
+            return joined(number) == joined(words_of(m_question.housenumber));
+        };
+        const auto has_name = [&](const std::string& name) {
+            const TypedText text(name);
+            return PlaceMatcher(text, {.completes_last_word = false, .typos = 1}).is_in_address_of(place);
+        };
+        return std::ranges::all_of(m_question.address_names, has_name) &&
+               (m_question.postcode.empty() || place.postcode.empty() || has_name(m_question.postcode)) &&
+               (m_question.housenumber.empty() || place.layer != Layer::house ||
+                std::ranges::any_of(house_numbers(place), has_number));
     }
 
     /// What a place scores for its importance and nearness.

@@ -50,6 +50,25 @@ TEST_F(ServerPlaceSearch, AreFoundAsPeopleTypeThem) {
     EXPECT_THAT(hits({"--name", "aldorf"}), ElementsAre("node/20", "relation/2", "node/21"));
 }
 
+TEST_F(ServerPlaceSearch, ACutBoundaryIsNotInItsNeighbourAndTheTypedSpellingWins) {
+    ASSERT_TRUE(succeeded(import_opl(std::string(two_towns) + R"(n31 v1 x10.01 y50.01 Tname=Michael
+n32 v1 x10.02 y50.01 Tname=Michal
+r8 v1 Ttype=boundary,boundary=administrative,admin_level=4,name=Westmark,ISO3166-2=AT-8 Mw1@outer,w99@outer
+r9 v1 Ttype=boundary,boundary=administrative,admin_level=8,name=Fernau,alt_name=Weitau Mw1@outer,w99@outer,n27@label
+)")));
+    EXPECT_EQ(first_place("Westmark", "country,countrycode"), "Austria,AT");
+    EXPECT_EQ(first_place("Weitau", "@id,country"), "9,");
+    EXPECT_EQ(first_place("Fernau"), "node,27");
+    EXPECT_EQ(first_place("michal"), "node,32");
+    EXPECT_TRUE(failed(run_osmdex(Args{"search", "x", "--columns", "adress"} + cluster_args()), 2, {"no adress"}));
+}
+
+TEST_F(ServerPlaceSearch, AScriptMakesNoPlaceOfANodeWithoutTags) {
+    const std::string script = dir().write("my.lua", "function process(o) o.tags.name = 'Anon' return o end");
+    ASSERT_TRUE(succeeded(import_opl("n1 x1 y1 Ta=b\nn5000 x1 y1", {"--script", script})));
+    EXPECT_EQ(count("places"), 1);
+}
+
 TEST_F(ServerPlaceSearch, AnImportOfCafesAloneHasTheirAddresses) {
     const std::string script =
         dir().write("my.lua", "function process(o) o.tags = { name = 'Cafe ' .. o.tags.name } return o end");
@@ -98,10 +117,17 @@ TEST_F(ServerPlaceSearch, AreServedAsPhotonDoes) {
         EXPECT_EQ(server.results(target)[0]["osm_id"], id) << target;
     }
     EXPECT_EQ(server.results("/api?q=rossli&countrycode=DE").size() + server.results("/reverse?lat=0&lon=0").size(), 0);
+    for (const char* parts : {"street=Hauptstrasse&city=Fernau", "street=Nebenstrasse&city=Aldorf",
+                              "street=Hauptstrasse&postcode=99&city=Aldorf"}) {
+        EXPECT_EQ(server.results(std::string("/structured?") + parts), Json::array()) << parts;
+    }
+    EXPECT_EQ(server.results("/structured?street=Hauptstrasse&housenumber=2&city=Bedorf")[0]["osm_id"], 12);
+    EXPECT_EQ(server.results("/api?q=aldorf&lang=FR-ch")[0]["name"], "Alville");
+    EXPECT_EQ(server.results("/reverse?lat=50.05&lon=10.185")[0]["osm_id"], 12);
     for (const std::string& target :
-         Args{"/api", "/api?q=x&nope=1", "/api?q=x&lat=1", "/api?q=x&limit=many", "/api?q=%FF", "/api?q=x&layer=top",
-              "/structured", "/reverse?lat=91&lon=0", "/reverse?lat=1&lon=1&query_string_filter=*",
-              "/api?q=" + std::string(2000, 'x')}) {
+         Args{"/api", "/api?q=x&countrycode=li,ch", "/api?q=x&nope=1", "/api?q=x&lat=1", "/api?q=x&limit=many",
+              "/api?q=%FF", "/api?q=x&layer=top", "/structured", "/reverse?lat=91&lon=0",
+              "/reverse?lat=1&lon=1&query_string_filter=*", "/api?q=" + std::string(2000, 'x')}) {
         const Reply reply = server.get(target);
         EXPECT_EQ(reply.status, 400) << target;
         EXPECT_TRUE(Json::parse(reply.body).contains("message"));

@@ -83,7 +83,7 @@ protected:
                         return both ? one.holds(tags) && !other.holds(tags) : one.holds(tags) || !other.holds(tags);
                     }};
         }
-        const std::string key = value_keys[pick(value_keys.size())];
+        const std::string& key = value_keys[pick(value_keys.size())];
         if (pick(3) == 0) {
             const std::string item = Args{"pizza", "thai", "7", "50"}[pick(4)];
             return {key + " has " + item, [=](const SpelledTags& tags) {
@@ -162,7 +162,7 @@ TEST_F(ServerEverywhere, FiveHundredRandomQueriesAgree) {
     int with_hits = 0;
     for (int round = 0; round < 500 && !HasFailure(); ++round) {
         const RandomFilter filter = random_filter();
-        const std::string key = value_keys[pick(value_keys.size())];
+        const std::string& key = value_keys[pick(value_keys.size())];
         const bool is_descending = pick(2) == 0;
         const size_t limit = std::array{1, 7, 1000}[pick(3)];
         const Args sort{"--sort", key + (is_descending ? ":desc" : "")};

@@ -45,7 +45,7 @@ def comparisons(context: Context) -> Iterator[Comparison]:
     def side(name: str, start: Path | None, arguments: Command) -> Side:
         def prepare() -> None:
             if start:
-                execute([context.osmdex, "import", start, *target])
+                execute([context.osmdex, "import", start, *target, "--no-places"])
 
         def clean_up() -> None:
             shutil.rmtree(store, ignore_errors=True)
@@ -65,5 +65,5 @@ def comparisons(context: Context) -> Iterator[Comparison]:
         others = context.extracts(*(name for name in names if name != "malta")).path
         malta = context.extracts("malta").path
         add = side("import --add, to the other extracts", others, ["import", malta, "--add"])
-        alone = side("import, alone", None, ["import", malta])
+        alone = side("import, alone", None, ["import", malta, "--no-places"])
         yield Comparison("Adding Malta", [Pair(add, alone, max_time=2)], most_runs=1)

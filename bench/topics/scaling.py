@@ -70,7 +70,7 @@ def tenfold_import(context: Context) -> Iterator[Comparison]:
         path = tiled(context, source.path, copies)
         return Side(
             f"import --skip-untagged, {copies}x",
-            [context.osmdex, "import", path, "--skip-untagged", "--url", cluster.url, "--index", index],
+            [context.osmdex, "import", path, "--skip-untagged", "--no-places", "--url", cluster.url, "--index", index],
             count=lambda: cluster.count(index),
             clean_up=lambda: cluster.remove(index),
             disk_bytes=lambda: cluster.disk_bytes(index),

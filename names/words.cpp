@@ -2,6 +2,7 @@
 
 #include "base/algorithms.hpp"
 #include "base/error.hpp"
+#include "base/strings.hpp"
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 #include <map>
@@ -75,11 +76,8 @@ void append_plain(UChar32 code, icu::UnicodeString& out) {
 }
 
 std::string folded(std::string_view text) {
-    std::string result;
     if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
-        std::ranges::transform(text, std::back_inserter(result),
-                               [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; });
-        return result;
+        return lower_case(text);
     }
     UErrorCode status = U_ZERO_ERROR;
     const auto* decompose = icu::Normalizer2::getInstance(nullptr, "nfkc_cf", UNORM2_DECOMPOSE, status);
@@ -93,6 +91,7 @@ std::string folded(std::string_view text) {
     for (int32_t i = 0; i < parts.length(); i = parts.moveIndex32(i, 1)) {
         append_plain(parts.char32At(i), plain);
     }
+    std::string result;
     return compose->normalize(plain, status).toUTF8String(result);
 }
 

@@ -41,11 +41,13 @@ Region RegionChoice::region(const ShapeFinder& find) const {
     if (found.shape().issue == Issue::incomplete) {
         log::warning("the data lacks some of {}, so only the rest is used", to_string(*object));
     }
+    if (found.shape().kind != Kind::other) {
+        return found;
+    }
     // A route's polygons may overlap, and tests need valid ones.
     Text geojson;
     write_geometry(found.shape(), TypeNames::geojson, geojson);
-    return found.shape().kind == Kind::other ? Region::from_geojson(Json::parse(geojson.view()), to_string(*object))
-                                             : found;
+    return Region::from_geojson(Json::parse(geojson.view()), to_string(*object));
 }
 
 Region RegionChoice::area(const ShapeFinder& find) const {

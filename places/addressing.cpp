@@ -144,15 +144,16 @@ bool has_own_node(const Landmark& area, Gazetteer& gazetteer, PlaceReader& reade
     } else if (area.is_local_area()) {
         nodes = gazetteer.find(PlaceSet::nodes(), area.boxes, reader);
     }
-    return std::ranges::any_of(
-        nodes, [&](const LandmarkPtr& node) { // Only an area around the node can give it its names, so one that is cut
-                                              // stays if it has further names.
-            const auto is_kept = [&](const auto& name) {
-                return std::ranges::contains(*node->own_names, name.second, &NameTags::value_type::second);
-            };
-            return node && node->own_names && area.is_outline_of(*node) &&
-                   (area.outline || !area.own_names || std::ranges::all_of(*area.own_names, is_kept));
-        });
+    // Only an area around the node can give it its names, so one that is cut stays if it has further names.
+    const auto loses_no_name = [&](const NameTags& of_node) {
+        const auto is_kept = [&](const auto& name) {
+            return std::ranges::contains(of_node, name.second, &NameTags::value_type::second);
+        };
+        return area.outline || !area.own_names || std::ranges::all_of(*area.own_names, is_kept);
+    };
+    return std::ranges::any_of(nodes, [&](const LandmarkPtr& node) {
+        return node && node->own_names && area.is_outline_of(*node) && loses_no_name(*node->own_names);
+    });
 }
 
 void take_over_outlines(Place& place, const Landmark& node, const Surroundings& surroundings) {

@@ -208,10 +208,6 @@ private:
                 }
             }
         }
-        // A relation that the extract's edge has cut is found by no point, and depends on its centre all the same.
-        if (landmark.is_node()) {
-            m_tied.append_range(find_parents(m_snapshot, {&landmark.object, 1}, Type::relation));
-        }
     }
 
     void note_changed(const std::vector<Box>& boxes, bool is_border) {

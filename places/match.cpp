@@ -26,6 +26,10 @@ bool is_within_edits(std::u32string_view one, std::u32string_view other, int edi
            is_within_edits(one.substr(1), other, edits - 1) || is_within_edits(one, other.substr(1), edits - 1);
 }
 
+bool means_kind(const std::string& word, const Words& kind) {
+    return std::ranges::find_first_of(kind, kinds_meant(word)) != kind.end();
+}
+
 size_t bytes_in(std::span<const std::string> words) {
     return std::ranges::fold_left(words, size_t{0},
                                   [](size_t sum, const std::string& word) { return sum + word.size(); });
@@ -170,8 +174,7 @@ void PlaceMatcher::explain_rest(const std::vector<std::pair<Words, double>>& sur
     }
     for (size_t i = 0; i < fits.size(); ++i) {
         const std::string& word = m_text.words()[i];
-        if (fits[i] == 0 &&
-            (is_linking_word(word) || std::ranges::find_first_of(kind, kinds_meant(word)) != kind.end())) {
+        if (fits[i] == 0 && (is_linking_word(word) || means_kind(word, kind))) {
             fits[i] = 0.75;
         }
     }
@@ -218,7 +221,7 @@ PlaceMatcher::Match PlaceMatcher::match(const Place& place) const {
     Fits fits = none;
     double of_kind = 0;
     for (size_t i = 0; i < fits.size(); ++i) {
-        if (std::ranges::find_first_of(kind, kinds_meant(m_text.words()[i])) != kind.end()) {
+        if (means_kind(m_text.words()[i], kind)) {
             fits[i] = 0.95;
             of_kind += 1.0 / static_cast<double>(kind.size());
         }

@@ -76,9 +76,7 @@ HttpServer::HttpServer(Options options, const Routes& routes)
     });
     // Each open connection holds a thread, and most of those wait.
     constexpr size_t most_connections = 64;
-    m_server->new_task_queue = [] {
-        return new httplib::ThreadPool(most_connections);
-    }; // NOLINT(cppcoreguidelines-owning-memory)
+    m_server->new_task_queue = [] { return new httplib::ThreadPool(most_connections); };
     m_server->set_keep_alive_max_count(100).set_keep_alive_timeout(1).set_payload_max_length(0).set_tcp_nodelay(true);
     // The library's default would let two processes share the port, each answering half the requests.
     socket_t listener = -1;

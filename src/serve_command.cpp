@@ -13,7 +13,7 @@ public:
     void declare(Options& options) override {
         options.text("--host", "ADDRESS", m_options.host, "Listen on this address [127.0.0.1]");
         options.integer("--port", m_options.port, 0, UINT16_MAX, "Listen on this port; 0 for any that is free [2322]");
-        options.list("--allow-host", "NAME", m_allowed_hosts,
+        options.list("--allow-host", "NAME", m_options.allowed_hosts.emplace(),
                      "Also answer requests for this host name, as behind a proxy; * for any");
         options.list("--cors", "ORIGIN", m_options.origins,
                      "Let pages from this origin read the answers, as in https://example.org; * for any");
@@ -32,7 +32,7 @@ public:
         }
         Searcher searcher(cluster);
         searcher.data_time(); // a wrong URL or name shows now, and not at the first request
-        m_options.allowed_hosts = m_allowed_hosts;
+
         const HttpServer server(m_options, photon_routes(searcher));
         log::info("serving on {}", server.url());
         try {
@@ -46,7 +46,7 @@ public:
 
 private:
     HttpServer::Options m_options{.port = 2322};
-    std::vector<std::string> m_allowed_hosts;
+
     std::string m_store;
     ClusterArguments m_cluster;
 };

@@ -33,8 +33,9 @@ std::vector<ObjectId> failed_objects(const Transaction& transaction) {
 
 void bind_index(Transaction& transaction, const IndexLoad& load, const LoadResult& loaded) {
     IndexBinding binding = IndexBinding::to(load.names().name(), load.id(), load.cluster().options());
-    binding.history = read_document_options(transaction).history;
-    binding.places = read_document_options(transaction).places;
+    const DocumentOptions documents = read_document_options(transaction);
+    binding.history = documents.history;
+    binding.places = documents.places;
     binding.write(transaction);
     forget_keys(transaction);
     write_keys(transaction, loaded.fields, loaded.key_counts);
